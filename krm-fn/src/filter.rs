@@ -16,5 +16,8 @@ pub(crate) fn run(transformer: &Transformer) -> anyhow::Result<Status> {
             .iter()
             .try_for_each(|text| terminal::emit(text))?;
     }
-    Ok(Status::of(outcome.failed))
+    let status = Status::of(outcome.failed);
+    // The process is about to end, which is quicker than freeing every finding.
+    std::mem::forget(outcome);
+    Ok(status)
 }

@@ -41,7 +41,8 @@ pub(crate) fn brief<T>(outcome: &Outcome<T>) {
         Rule::UnseenResources,
     ]);
 
-    let resources: HashSet<_> = fixed.iter().map(|finding| &finding.resource).collect();
+    let runs = fixed.chunk_by(|a, b| a.resource == b.resource);
+    let resources: HashSet<_> = runs.map(|run| &run[0].resource).collect();
     let verdict = match (outcome.failed, is_transform, fixed.len()) {
         (true, true, _) => "failed, and changed nothing".to_owned(),
         (true, false, _) => "the check failed".to_owned(),

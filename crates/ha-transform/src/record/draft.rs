@@ -217,7 +217,7 @@ impl<'s> Draft<'s> {
     pub(crate) fn set(&mut self, slot: Slot, new: Option<Value>) -> Effect {
         let steps = slot.steps();
         let is_item = slot.is_item();
-        if !is_item && self.get(&slot) == new.as_ref() {
+        if !is_item && field::get(&self.value, &steps) == new.as_ref() {
             return Effect::Repeat;
         }
         let kept = self
@@ -241,6 +241,7 @@ impl<'s> Draft<'s> {
         } else {
             Effect::New
         };
+        drop(steps);
         self.record.0.insert(slot, Entry { wrote, before });
         effect
     }

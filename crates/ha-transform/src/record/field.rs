@@ -40,9 +40,11 @@ impl Step<'_> {
     }
 
     fn take_mut(self, parent: &mut Value) -> Option<&mut Value> {
-        match (self, self.index(parent), parent) {
-            (Self::Key(key), _, parent) => parent.get_mut(key),
-            (_, Some(index), Value::Sequence(items)) => items.get_mut(index),
+        if let Self::Key(key) = self {
+            return parent.get_mut(key);
+        }
+        match (self.index(parent), parent) {
+            (Some(index), Value::Sequence(items)) => items.get_mut(index),
             _ => None,
         }
     }

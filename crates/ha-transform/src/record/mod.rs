@@ -9,7 +9,9 @@ mod slot;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use kustomize_krm::Value;
+use kustomize_krm::{Mapping, Value};
+use serde::{Serialize, Serializer};
+use smallvec::SmallVec;
 
 pub(crate) use self::draft::{Draft, Effect, Recorded, Revision};
 pub(crate) use self::slot::{ConstraintField, Slot};
@@ -71,18 +73,29 @@ impl Record {
     }
 
     fn to_json(&self) -> String {
-        let entries = self.0.iter().map(|(slot, entry)| {
-            let mut parts = vec![entry.wrote.clone()];
-            match &entry.before {
-                Before::Nothing => {}
-                Before::Value(value) => parts.push(value.clone()),
-                Before::Blank { value, levels } => {
-                    parts.extend([value.clone(), Value::plain(&levels.to_string())]);
-                }
-            }
-            (slot.to_string(), Value::Sequence(parts))
-        });
-        serde_json::to_string(&Value::Mapping(entries.collect())).unwrap_or_default()
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(&self.0)
+    }
+}
+
+impl Serialize for Slot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Serialize for Entry {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.before {
+            Before::Nothing => [&self.wrote].serialize(serializer),
+            Before::Value(value) => [&self.wrote, value].serialize(serializer),
+            Before::Blank { value, levels } => (&self.wrote, value, levels).serialize(serializer),
+        }
     }
 }
 
@@ -104,33 +117,12 @@ fn mark(value: Option<&Value>, own: &Selector) -> Value {
 fn digest(value: &Value, own: &Selector, spelled: &mut String) {
     match value {
         Value::Mapping(mapping) => {
-            let mut sorted: Vec<_> = mapping.iter().collect();
+            let mut sorted: SmallVec<[_; 8]> = mapping.iter().collect();
             sorted.sort_unstable_by_key(|(key, _)| *key);
             for (key, value) in sorted {
                 spelled.extend([key, ":"]);
                 match value.as_mapping().filter(|_| key == "matchLabels") {
-                    Some(labels) => {
-                        let theirs = labels
-                            .iter()
-                            .map(|(k, v)| (k, v.as_text().unwrap_or_default()));
-                        let ours = own
-                            .match_labels
-                            .iter()
-                            .map(|(k, v)| (k.as_str(), v.as_str()));
-                        let (theirs, ours): (BTreeSet<_>, _) = (theirs.collect(), ours.collect());
-                        // A selector that contradicts the workload's was left behind by a
-                        // relabelling. Nobody chose it.
-                        let contradicts = |(key, value): &(&str, &str)| {
-                            own.match_labels.get(*key).is_some_and(|own| own != value)
-                        };
-                        let is_left_behind = theirs.iter().any(contradicts);
-                        for (key, value) in theirs
-                            .symmetric_difference(&ours)
-                            .filter(|_| !is_left_behind)
-                        {
-                            spelled.extend([key, "=", value, ","]);
-                        }
-                    }
+                    Some(labels) => digest_labels(labels, own, spelled),
                     None => digest(value, own, spelled),
                 }
             }
@@ -139,4 +131,19 @@ fn digest(value: &Value, own: &Selector, spelled: &mut String) {
         scalar => spelled.push_str(scalar.as_text().unwrap_or_default()),
     }
     spelled.push(';');
+}
+
+fn digest_labels(labels: &Mapping, own: &Selector, spelled: &mut String) {
+    let theirs = (labels.iter()).map(|(key, value)| (key, value.as_text().unwrap_or_default()));
+    let ours = (own.match_labels.iter()).map(|(key, value)| (key.as_str(), value.as_str()));
+    // A selector that contradicts the workload's was left behind by a relabelling. Nobody chose it.
+    let contradicts =
+        |(key, value): (&str, &str)| own.match_labels.get(key).is_some_and(|own| own != value);
+    if theirs.clone().eq(ours.clone()) || theirs.clone().any(contradicts) {
+        return;
+    }
+    let (theirs, ours): (BTreeSet<_>, _) = (theirs.collect(), ours.collect());
+    for (key, value) in theirs.symmetric_difference(&ours) {
+        spelled.extend([key, "=", value, ","]);
+    }
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::APPLIED;
 use super::field::Step::{self, Item, Key};
 use crate::chart::ValuePath;
@@ -88,10 +90,17 @@ const NAMES: [(&str, Slot); 15] = [
 ];
 const SHORT_KEYS: [(&str, &str); 2] = [("host", HOSTNAME), ("zone", ZONE)];
 
+/// Long enough for the way to any field of a pod.
+type Steps<'s> = SmallVec<[Step<'s>; 9]>;
+
 impl Slot {
-    pub(super) fn steps(&self) -> Vec<Step<'_>> {
-        let keys = |keys: &[&'static str]| keys.iter().map(|key| Key(key)).collect::<Vec<_>>();
-        let in_pod = |rest: &[_]| [&[Key("spec"), Key("template"), Key("spec")], rest].concat();
+    pub(super) fn steps(&self) -> Steps<'_> {
+        let keys = |keys: &[&'static str]| keys.iter().map(|key| Key(key)).collect();
+        let in_pod = |rest: &[_]| {
+            let mut steps = Steps::from_slice(&[Key("spec"), Key("template"), Key("spec")]);
+            steps.extend_from_slice(rest);
+            steps
+        };
         let constraint = |key| {
             [
                 Key("topologySpreadConstraints"),
@@ -138,12 +147,12 @@ impl Slot {
                 Key("sleep"),
                 Key("seconds"),
             ]),
-            Self::GracePeriod => in_pod(&keys(&["terminationGracePeriodSeconds"])),
+            Self::GracePeriod => in_pod(&[Key("terminationGracePeriodSeconds")]),
             Self::BudgetMaxUnavailable => keys(&["spec", "maxUnavailable"]),
             Self::BudgetMinAvailable => keys(&["spec", "minAvailable"]),
             Self::BudgetSpec | Self::PeerSpec => keys(&["spec"]),
             Self::Value(path) => path.in_release().into_iter().map(Key).collect(),
-            Self::PostRenderer => vec![Key("spec"), Key("postRenderers"), Step::OurRenderer],
+            Self::PostRenderer => smallvec![Key("spec"), Key("postRenderers"), Step::OurRenderer],
         }
     }
 

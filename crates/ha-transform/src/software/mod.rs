@@ -4,8 +4,10 @@
 mod image;
 mod signs;
 
+use std::collections::BTreeSet;
 use std::sync::{LazyLock, OnceLock};
 
+use foldhash::HashMap;
 use kustomize_krm::{Source, Value};
 use regex::Regex;
 use serde::Deserialize;
@@ -64,9 +66,6 @@ struct Pattern(String, OnceLock<Option<Regex>>);
 /// the whole file would take longer than most runs do.
 struct Row {
     images: Vec<&'static str>,
-    /// For each image, what its name must end in or, if it has a `*`, contain: a quick first test.
-    endings: Vec<&'static str>,
-    stems: Vec<&'static str>,
     yaml: &'static str,
     software: OnceLock<Option<Software>>,
 }
@@ -76,22 +75,59 @@ static KNOWN: LazyLock<Vec<Row>> = LazyLock::new(|| {
     rows.map(Row::new).collect()
 });
 
+/// The positions of rows by the last segment of their images: a quick first test.
+#[derive(Default)]
+struct Names {
+    whole: HashMap<&'static str, Vec<usize>>,
+    /// What comes before a `*`.
+    stems: Vec<(&'static str, usize)>,
+}
+
+static NAMES: LazyLock<Names> = LazyLock::new(|| {
+    let mut names = Names::default();
+    for (position, row) in KNOWN.iter().enumerate() {
+        for name in row
+            .images
+            .iter()
+            .filter_map(|image| image.rsplit('/').next())
+        {
+            match name.split_once('*') {
+                Some((stem, _)) => names.stems.push((stem, position)),
+                None => names.whole.entry(name).or_default().push(position),
+            }
+        }
+    }
+    names
+});
+
+impl Names {
+    /// In the order of the file.
+    fn rows_for(&self, name: &str) -> BTreeSet<usize> {
+        // A mirror may have put an owner and a dash before it.
+        let endings = std::iter::successors(Some(name), |rest| Some(rest.split_once('-')?.1));
+        let mut rows = BTreeSet::new();
+        for ending in endings {
+            rows.extend(self.whole.get(ending).into_iter().flatten());
+            let stems = self
+                .stems
+                .iter()
+                .filter(|(stem, _)| ending.starts_with(stem));
+            rows.extend(stems.map(|(_, position)| position));
+        }
+        rows
+    }
+}
+
 impl Row {
     fn new(yaml: &'static str) -> Self {
         let list = yaml
             .split_once("images: [")
             .and_then(|(_, rest)| rest.split_once(']'));
         let images = list.into_iter().flat_map(|(list, _)| list.split(','));
-        let images: Vec<_> = images
-            .map(|image| image.trim().trim_matches(['\'', '"']))
-            .collect();
-        let names = images.iter().filter_map(|image| image.rsplit('/').next());
         Self {
-            endings: names.clone().filter(|name| !name.contains('*')).collect(),
-            stems: names
-                .filter_map(|name| Some(name.split_once('*')?.0))
+            images: images
+                .map(|image| image.trim().trim_matches(['\'', '"']))
                 .collect(),
-            images,
             yaml,
             software: OnceLock::new(),
         }
@@ -121,11 +157,8 @@ pub(crate) fn is_known(image: &str) -> bool {
 /// The first row that fits.
 pub(crate) fn identify(process: &Process<'_, '_>) -> Option<&'static Software> {
     let image = Image::new(&process.container.image);
-    let name = image.name();
-    let rows = KNOWN.iter().filter(|row| {
-        row.endings.iter().any(|ending| name.ends_with(ending))
-            || row.stems.iter().any(|stem| name.contains(stem))
-    });
+    let rows = NAMES.rows_for(image.name()).into_iter();
+    let rows = rows.filter_map(|position| KNOWN.get(position));
     let rows = rows.filter(|row| row.images.iter().any(|known| image.is(known)));
     rows.filter_map(Row::software)
         .find(|software| software.when.hold(process, image))

@@ -46,8 +46,10 @@ pub(crate) enum Plain {
 
 pub(crate) fn classify(text: &str) -> Plain {
     // Nearly all text ends here.
-    if text.len() > "false".len() && text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+    if text.len() > "false".len() && text.as_bytes()[0].is_ascii_alphabetic() {
         Plain::String
+    } else if (1..=9).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        Plain::Literal
     } else if matches!(text, "" | "~" | "null" | "Null" | "NULL") {
         Plain::Null
     } else if boolean(text).is_some()

@@ -43,9 +43,10 @@ impl Mapping {
     }
 
     /// Where `key` is among the entries.
+    #[inline]
     pub fn position(&self, key: &str) -> Option<usize> {
         match &self.positions {
-            Some(positions) => positions.get(key).copied(),
+            Some(positions) => look_up(positions, key),
             None => self.entries.iter().position(|(own, _)| own == key),
         }
     }
@@ -69,20 +70,28 @@ impl Mapping {
     /// The value of `key`, which is added at the end as null if it is missing.
     pub fn entry(&mut self, key: &str) -> &mut Value {
         let position = self.position(key).unwrap_or_else(|| {
-            let last = self.len();
-            self.entries.push((key.into(), Value::Null));
-            match &mut self.positions {
-                Some(positions) => _ = positions.insert(key.into(), last),
-                None => self.index(),
-            }
-            last
+            self.push(key, Value::Null);
+            self.len() - 1
         });
         &mut self.entries[position].1
     }
 
     /// Sets `key` where it is, or else at the end.
     pub fn insert(&mut self, key: &str, value: Value) {
-        *self.entry(key) = value;
+        match self.position(key) {
+            Some(position) => self.entries[position].1 = value,
+            None => self.push(key, value),
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, key: &str, value: Value) {
+        self.entries.push((key.into(), value));
+        match &mut self.positions {
+            Some(positions) => _ = positions.insert(key.into(), self.entries.len() - 1),
+            None if self.entries.len() > MOST_UNINDEXED => self.index(),
+            None => {}
+        }
     }
 
     /// Sets `key` where it is, or else before the entry at `position` if there is one.
@@ -125,6 +134,11 @@ impl Mapping {
             Box::new(keys.zip(0..).collect())
         });
     }
+}
+
+#[cold]
+fn look_up(positions: &HashMap<CompactString, usize>, key: &str) -> Option<usize> {
+    positions.get(key).copied()
 }
 
 /// The entries of a [`Mapping`], in order.

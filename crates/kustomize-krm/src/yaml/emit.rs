@@ -47,13 +47,14 @@ impl Style<'_> {
             None if has_entries(value) => self.write_block(&mut out, value, 0),
             _ => self.write_flow(&mut out, value, Some("")),
         }
-        out.shrink_to_fit();
-        out
+        // Shrinking in place would leave a hole behind each of the many that are kept.
+        out.as_str().to_owned()
     }
 
-    /// An entry of a block collection, for a place where its first line is already indented.
-    pub(crate) fn block_entry(self, entry: NewEntry<'_>, column: usize) -> String {
+    /// An entry of a block collection, after the text that leads up to its `column`.
+    pub(crate) fn block_entry(self, lead: &str, entry: NewEntry<'_>, column: usize) -> String {
         let mut out = String::with_capacity(USUAL_LENGTH);
+        out.push_str(lead);
         self.write_block_entry(&mut out, entry, column);
         out
     }
@@ -85,10 +86,7 @@ impl Style<'_> {
 
     fn write_line(self, out: &mut String, column: usize) {
         out.push_str(self.newline);
-        for _ in 0..column / 4 {
-            out.push_str("    ");
-        }
-        out.push_str(&"   "[..column % 4]);
+        write_spaces(out, column);
     }
 
     fn write_block_entry(self, out: &mut String, entry: NewEntry<'_>, column: usize) {
@@ -105,7 +103,7 @@ impl Style<'_> {
             }
         } else {
             out.push('-');
-            out.extend(std::iter::repeat_n(' ', self.dash_width - 1));
+            write_spaces(out, self.dash_width - 1);
         }
         if has_entries(value) {
             self.write_block(out, value, nested);
@@ -200,14 +198,28 @@ pub(crate) enum Parent {
     Dash,
 }
 
+fn write_spaces(out: &mut String, count: usize) {
+    const SPACES: &str = "                                ";
+    for _ in 0..count / SPACES.len() {
+        out.push_str(SPACES);
+    }
+    out.push_str(&SPACES[..count % SPACES.len()]);
+}
+
 fn string(text: &str, layout: Layout, preferred: Quoting) -> Cow<'_, str> {
     let quoting = match preferred {
         Quoting::Plain | Quoting::Block if is_safe_unquoted(text, layout) => return text.into(),
         Quoting::Plain | Quoting::Block if text.contains('"') => Quoting::Single,
         other => other,
     };
-    if quoting == Quoting::Single && !text.contains(needs_escape) {
-        return format!("'{}'", text.replace('\'', "''")).into();
+    if quoting == Quoting::Single {
+        let is_verbatim = |byte: u8| matches!(byte, b' '..=b'~') && byte != b'\'';
+        // A fold has no early exit, so it can be vectorised.
+        if text.bytes().fold(true, |all, byte| all & is_verbatim(byte)) {
+            return ["'", text, "'"].concat().into();
+        } else if !text.contains(needs_escape) {
+            return format!("'{}'", text.replace('\'', "''")).into();
+        }
     }
     let mut quoted = String::from('"');
     for c in text.chars() {
@@ -231,14 +243,24 @@ fn needs_escape(c: char) -> bool {
         )
 }
 
+static IS_IN_WORDS: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'/' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 /// Whether YAML 1.1 and 1.2 both read `text` as this very string when it has no quotes.
 fn is_safe_unquoted(text: &str, layout: Layout) -> bool {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '/' | '-');
-    let is_phrase = |c: char| is_word(c) || (layout == Layout::Block && " :=@+".contains(c));
+    let is_word = |byte: u8| IS_IN_WORDS[usize::from(byte)];
+    let is_phrase = |byte| is_word(byte) || (layout == Layout::Block && b" :=@+".contains(&byte));
     let looks_safe = match text.as_bytes() {
         [b'a'..=b'z' | b'A'..=b'Z' | b'/', ..] => {
-            text.bytes().all(|byte| is_word(byte.into()))
-                || (text.chars().all(is_phrase)
+            text.bytes().all(is_word)
+                || (text.bytes().all(is_phrase)
                     && !text.contains(": ")
                     && !text.ends_with([':', ' ']))
         }
@@ -251,7 +273,7 @@ fn is_safe_unquoted(text: &str, layout: Layout) -> bool {
         [b'$', b'{', .., b'}'] => {
             let parts = text[2..text.len() - 1].split_once(":=");
             let is_numeric = |(name, default): (&str, &str)| {
-                name.chars().all(is_word) && default.parse::<u32>().is_ok()
+                name.bytes().all(is_word) && default.parse::<u32>().is_ok()
             };
             layout == Layout::Block && parts.is_some_and(is_numeric)
         }

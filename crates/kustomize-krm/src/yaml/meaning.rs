@@ -10,10 +10,9 @@ use crate::path::{Path, Step};
 use crate::value::{Literal, Mapping, Plain, Value, classify};
 
 impl<'t> Node<'t> {
+    #[inline]
     pub(crate) fn is_merge_key(self) -> bool {
-        self.span().len() == "<<".len()
-            && self.kind() == Kind::Scalar(Quoting::Plain)
-            && self.scalar() == Some("<<")
+        self.kind() == Kind::Scalar(Quoting::Plain) && self.is_scalar("<<")
     }
 
     /// The text of a key. One that is not a scalar is a [flaw](Self::flaw), and stands as written.
@@ -53,16 +52,21 @@ impl<'t> Node<'t> {
 
     /// The key and value that give a mapping its entry for `name`.
     fn entry(self, name: &str) -> Option<(Self, Self)> {
-        let supplies = |(key, value): (Self, Self)| {
+        let mut found = None;
+        for (key, value) in self.resolved().pairs() {
             if key.is_merge_key() {
-                return value
-                    .merge_sources()
-                    .into_iter()
-                    .find_map(|source| source.entry(name));
+                found = value.merged_entry(name).or(found);
+            } else if key.is_scalar(name) {
+                found = Some((key, value));
             }
-            key.is_scalar(name).then_some((key, value))
-        };
-        self.resolved().pairs().filter_map(supplies).last()
+        }
+        found
+    }
+
+    #[cold]
+    fn merged_entry(self, name: &str) -> Option<(Self, Self)> {
+        let mut sources = self.merge_sources().into_iter();
+        sources.find_map(|source| source.entry(name))
     }
 
     pub(crate) fn get(self, name: &str) -> Option<Self> {
@@ -110,18 +114,27 @@ impl<'t> Node<'t> {
 
     pub(crate) fn to_value(self) -> Value {
         let node = self.resolved();
-        if let Some(text) = node.scalar() {
-            return match node.class(text) {
-                Plain::Null => Value::Null,
-                Plain::Literal => Value::Literal(Literal::new(text)),
-                Plain::String => Value::String(text.to_owned()),
-            };
+        match node.kind() {
+            Kind::Mapping(_) => Value::Mapping(node.to_mapping()),
+            Kind::Sequence(_) => {
+                let mut items = Vec::with_capacity(node.children().count());
+                items.extend(node.children().map(Self::to_value));
+                Value::Sequence(items)
+            }
+            Kind::Scalar(_) | Kind::Alias => {
+                let text = node.scalar().unwrap_or_default();
+                match node.class(text) {
+                    Plain::Null => Value::Null,
+                    Plain::Literal => Value::Literal(Literal::new(text)),
+                    Plain::String => Value::String(text.to_owned()),
+                }
+            }
         }
-        if let Kind::Sequence(_) = node.kind() {
-            return Value::Sequence(node.children().map(Self::to_value).collect());
-        }
-        let mut mapping = Mapping::with_capacity(node.pairs().count());
-        for (key, value) in node.pairs() {
+    }
+
+    fn to_mapping(self) -> Mapping {
+        let mut mapping = Mapping::with_capacity(self.pairs().count());
+        for (key, value) in self.pairs() {
             if key.is_merge_key() {
                 for (key, value) in value.merged_entries() {
                     mapping.insert(key, value.to_value());
@@ -130,7 +143,7 @@ impl<'t> Node<'t> {
                 mapping.insert(key.key_text(), value.to_value());
             }
         }
-        Value::Mapping(mapping)
+        mapping
     }
 
     /// Whether `to_value` would give `value`.
@@ -150,38 +163,50 @@ impl<'t> Node<'t> {
                 node.children().count() == items.len()
                     && node.children().zip(items).all(|(n, item)| n.means(item))
             }
-            (Kind::Mapping(_), Value::Mapping(mapping)) => {
-                let same_keys_in_order = node.pairs().count() == mapping.len()
-                    && (node.pairs().zip(mapping))
-                        .all(|((key, _), (name, _))| !key.is_merge_key() && key.key_text() == name);
-                if same_keys_in_order {
-                    let mut values = node.pairs().zip(mapping);
-                    return values.all(|((_, node), (_, value))| node.means(value));
-                }
-                let entries = node.entries();
-                entries.len() == mapping.len()
-                    && (entries.iter())
-                        .all(|(key, node)| mapping.get(key).is_some_and(|v| node.means(v)))
-            }
+            (Kind::Mapping(_), Value::Mapping(mapping)) => node.means_mapping(mapping),
             _ => false,
         }
     }
 
-    /// This node, all inside it, and all that its aliases stand for.
-    fn expansion(self) -> Vec<Self> {
-        let (mut pending, mut seen, mut nodes) = (vec![self], HashSet::new(), Vec::new());
-        while let Some(next) = pending.pop() {
-            nodes.extend(next.subtree());
-            let targets = next.aliases().map(Self::resolved);
-            pending.extend(targets.filter(|t| !self.contains(*t) && seen.insert(t.id())));
+    fn means_mapping(self, mapping: &Mapping) -> bool {
+        let (mut names, mut count, mut is_in_order) = (mapping.iter(), 0, true);
+        for (key, _) in self.pairs() {
+            if key.is_merge_key() {
+                return self.means_in_any_order(mapping);
+            }
+            is_in_order &= names.next().is_some_and(|(name, _)| key.is_scalar(name));
+            count += 1;
         }
-        nodes
+        if count < mapping.len() {
+            false
+        } else if is_in_order {
+            let mut values = self.pairs().zip(mapping);
+            values.all(|((_, node), (_, value))| node.means(value))
+        } else {
+            self.means_in_any_order(mapping)
+        }
+    }
+
+    fn means_in_any_order(self, mapping: &Mapping) -> bool {
+        let entries = self.entries();
+        entries.len() == mapping.len()
+            && (entries.iter()).all(|(key, node)| mapping.get(key).is_some_and(|v| node.means(v)))
+    }
+
+    /// This node, all inside it, and all that its aliases stand for.
+    fn expansion(self) -> impl Iterator<Item = Self> {
+        let (mut pending, mut seen) = (Vec::new(), HashSet::new());
+        let roots = std::iter::successors(Some(self), move |root| {
+            let targets = root.aliases().map(Self::resolved);
+            pending.extend(targets.filter(|t| !self.contains(*t) && seen.insert(t.id())));
+            pending.pop()
+        });
+        roots.flat_map(Self::subtree)
     }
 
     /// Fails if a copy of this node, written from its value, would lose a tag.
     pub(crate) fn check_copyable(self) -> Result<(), Fault> {
-        let nodes = self.expansion();
-        match nodes.iter().find(|node| node.tag() == Tag::Foreign) {
+        match self.expansion().find(|node| node.tag() == Tag::Foreign) {
             Some(tagged) => Err(Fault::new(
                 tagged.outer_start(),
                 "this tagged value is shared through an alias and cannot be copied",
@@ -192,9 +217,10 @@ impl<'t> Node<'t> {
 
     /// The first place where Kubernetes, kustomize and kpt would not agree on the meaning.
     pub(crate) fn flaw(self) -> Option<Fault> {
-        let mut keys = Vec::new();
-        let mut nodes = self.expansion().into_iter();
-        nodes.find_map(|node| node.flaw_in_keys(&mut keys))
+        let mut keys = Vec::with_capacity(16);
+        self.expansion()
+            .filter(|node| matches!(node.kind(), Kind::Mapping(_)))
+            .find_map(|node| node.flaw_in_keys(&mut keys))
     }
 
     fn flaw_in_keys(self, keys: &mut Vec<(&'t str, usize)>) -> Option<Fault> {
@@ -219,7 +245,8 @@ impl<'t> Node<'t> {
             }
             keys.push((name, key.start()));
         }
-        keys.sort_unstable();
+        // By length first, which seldom has to look at the text.
+        keys.sort_unstable_by_key(|&(name, at)| (name.len(), name, at));
         let repeat = keys.windows(2).find(|pair| pair[0].0 == pair[1].0)?;
         let (name, at) = repeat[1];
         Some(Fault::new(at, format!("the key `{name}` is given twice")))

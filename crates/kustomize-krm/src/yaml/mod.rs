@@ -5,6 +5,7 @@ pub(crate) mod emit;
 mod meaning;
 mod parse;
 pub(crate) mod quirks;
+mod skim;
 pub(crate) mod splice;
 pub(crate) mod style;
 pub(crate) mod text;

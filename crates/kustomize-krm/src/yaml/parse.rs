@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use granit_parser::{
     Chomping, ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError, Span, StructureStyle,
 };
 
-use super::tree::{Record, Tag, VERBATIM};
-use super::{Document, Fault, Kind, Layout, NodeId, Quoting, Tree, quirks, text};
+use super::tree::{MAX_DEPTH, Record, Tag, VERBATIM, narrow};
+use super::{Document, Fault, Kind, Layout, NodeId, Quoting, Tree, quirks, skim, text};
 use crate::manifests::Source;
 
-const MAX_DEPTH: usize = 128;
 const MAX_ALIASED_BYTES: usize = 16 << 20;
 /// Each one costs another pass over the text.
 const MAX_TIGHT_COMMENTS: usize = 64;
@@ -52,6 +52,33 @@ fn index(text: &str) -> Result<Tree<'static>, Fault> {
             "the input is larger than the limit of 256 MiB",
         ));
     }
+    let Some(skimmed) = skim::index(text) else {
+        return index_by_parser(text);
+    };
+    // Every test and fuzzer thereby holds skimming to the parser.
+    #[cfg(any(test, debug_assertions))]
+    assert_agrees(text, &skimmed);
+    Ok(skimmed)
+}
+
+#[cfg(any(test, debug_assertions))]
+pub(super) fn assert_agrees(text: &str, skimmed: &Tree<'_>) {
+    let outline = |index: Tree<'_>| {
+        let tree = Tree {
+            text: text.into(),
+            ..index
+        };
+        let nodes = tree.roots().flat_map(super::Node::subtree).map(|node| {
+            let shape = (node.kind(), node.tag(), node.children().count());
+            (shape, node.span(), node.scalar().map(str::to_owned))
+        });
+        (nodes.collect::<Vec<_>>(), tree.documents)
+    };
+    let parsed = index_by_parser(text).map_err(|fault| fault.message);
+    assert_eq!(Ok(outline(skimmed.clone())), parsed.map(outline), "{text}");
+}
+
+fn index_by_parser(text: &str) -> Result<Tree<'static>, Fault> {
     let mut masked = quirks::mask_inner_byte_order_marks(text);
     let mut tight_comments = 0;
     loop {
@@ -67,6 +94,26 @@ fn index(text: &str) -> Result<Tree<'static>, Fault> {
             }
         }
     }
+}
+
+/// The text of a scalar that was skimmed, from its `span` of the source.
+pub(super) fn decode(source: &str, span: Range<usize>) -> Option<Box<str>> {
+    // A block scalar's value takes in the line break after it.
+    let line_break = if span.end < source.len() { "\n" } else { "" };
+    let item = ["- ", source.get(span)?, line_break].concat();
+    events(&item).find_map(|event| match event {
+        Ok((Event::Scalar { value, .. }, _)) => Some(value.into()),
+        _ => None,
+    })
+}
+
+fn events(text: &str) -> impl Iterator<Item = Result<(Event<'_>, Span), ScanError>> {
+    let options = granit_parser::options! {
+        emit_comments: false,
+        emit_anchor_events: true,
+        block_scalar_eof_without_line_feed: true,
+    };
+    Parser::new_from_str_with_options(text, options)
 }
 
 enum Stop {
@@ -134,12 +181,7 @@ impl<'a> Builder<'a> {
         };
         for part in parts {
             builder.base = part.start;
-            let options = granit_parser::options! {
-                emit_comments: false,
-                emit_anchor_events: true,
-                block_scalar_eof_without_line_feed: true,
-            };
-            for event in Parser::new_from_str_with_options(&text[part], options) {
+            for event in events(&text[part]) {
                 // By reference: an event is large enough for a move to show in a profile.
                 match &event {
                     Ok((event, span)) => builder.accept(event, span).map_err(Stop::Other)?,
@@ -376,7 +418,7 @@ impl<'a> Builder<'a> {
         if written == Some(value) {
             return VERBATIM;
         }
-        self.tree.decoded.push(value.into());
+        self.tree.decoded.push(OnceLock::from(Some(value.into())));
         narrow(self.tree.decoded.len() - 1)
     }
 }
@@ -393,9 +435,4 @@ fn layout(style: StructureStyle) -> Layout {
         StructureStyle::Flow => Layout::Flow,
         _ => Layout::Block,
     }
-}
-
-/// Nothing counted here outgrows 32 bits, given `Source::MAX_BYTES`.
-fn narrow(number: usize) -> u32 {
-    u32::try_from(number).unwrap_or(u32::MAX)
 }

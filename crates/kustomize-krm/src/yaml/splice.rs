@@ -7,18 +7,17 @@ use super::Fault;
 #[derive(Clone, Debug)]
 pub(crate) struct Splice {
     pub(crate) range: Range<usize>,
-    pub(crate) text: String,
+    /// Of its exact size, since a run keeps all of its splices until the end.
+    pub(crate) text: Box<str>,
 }
 
 impl Splice {
-    pub(crate) fn replace(range: Range<usize>, text: impl Into<String>) -> Self {
-        let mut text: String = text.into();
-        // A run keeps all of its splices until the end.
-        text.shrink_to_fit();
+    pub(crate) fn replace(range: Range<usize>, text: impl AsRef<str>) -> Self {
+        let text = text.as_ref().into();
         Self { range, text }
     }
 
-    pub(crate) fn insert(at: usize, text: impl Into<String>) -> Self {
+    pub(crate) fn insert(at: usize, text: impl AsRef<str>) -> Self {
         Self::replace(at..at, text)
     }
 

@@ -72,8 +72,8 @@ impl<'t> Style<'t> {
 
     /// With the line break that `text` first uses.
     pub(crate) fn with_newline_of(self, text: &str) -> Self {
-        let newline = match text.split_once('\n') {
-            Some((line, _)) if line.ends_with('\r') => "\r\n",
+        let newline = match memchr::memchr(b'\n', text.as_bytes()) {
+            Some(end) if text[..end].ends_with('\r') => "\r\n",
             Some(_) => "\n",
             None => self.newline,
         };

@@ -10,7 +10,7 @@ pub(crate) fn content_start(text: &str) -> usize {
 
 /// The start of the line that holds `at`.
 pub(crate) fn line_start(text: &str, at: usize) -> usize {
-    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
+    memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |newline| newline + 1)
 }
 
 /// The end of the line that holds `at`, before its line break.
@@ -34,6 +34,9 @@ pub(crate) fn previous_line_end(text: &str, at: usize) -> usize {
 
 pub(crate) fn column(text: &str, at: usize) -> usize {
     let before = &text[line_start(text, at)..at];
+    if before.is_ascii() {
+        return before.len();
+    }
     before[content_start(before)..].chars().count()
 }
 

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::parse;
 
 pub(crate) type NodeId = u32;
 
@@ -57,8 +60,14 @@ pub(super) struct Record {
 }
 
 pub(super) const VERBATIM: u32 = u32::MAX;
+pub(super) const MAX_DEPTH: usize = 128;
 
-#[derive(Clone, Copy, Debug)]
+/// Nothing counted here outgrows 32 bits, given `Source::MAX_BYTES`.
+pub(super) fn narrow(number: usize) -> u32 {
+    u32::try_from(number).unwrap_or(u32::MAX)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Document {
     /// Where its `---` is, if it has one.
     pub(crate) marker: Option<usize>,
@@ -66,11 +75,12 @@ pub(crate) struct Document {
     pub(crate) root: NodeId,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tree<'t> {
     pub(super) text: Cow<'t, str>,
     pub(super) records: Vec<Record>,
-    pub(super) decoded: Vec<Box<str>>,
+    /// Skimming leaves these to be filled when they are asked for, which few ever are.
+    pub(super) decoded: Vec<OnceLock<Option<Box<str>>>>,
     /// The anchor and tag of each node that has either.
     pub(super) properties: HashMap<NodeId, Range<usize>>,
     /// Every alias, in order.
@@ -183,41 +193,63 @@ impl<'t> Node<'t> {
     }
 
     /// The text of a scalar, or of the scalar that an alias stands for.
+    #[inline]
     pub(crate) fn scalar(self) -> Option<&'t str> {
-        let node = self.resolved();
-        let Kind::Scalar(quoting) = node.kind() else {
-            return None;
-        };
-        match (node.record().link, quoting) {
-            (VERBATIM, Quoting::Plain) => self.source().get(node.span()),
-            (VERBATIM, _) => self.source().get(node.start() + 1..node.end() - 1),
-            (index, _) => self.tree.decoded.get(index as usize).map(AsRef::as_ref),
+        if self.is_bare() {
+            return self.source().get(self.span());
+        }
+        self.unquoted()
+    }
+
+    /// Whether it is a scalar whose text is its span, as nearly all are.
+    fn is_bare(self) -> bool {
+        self.kind() == Kind::Scalar(Quoting::Plain) && self.record().link == VERBATIM
+    }
+
+    fn unquoted(self) -> Option<&'t str> {
+        match (self.kind(), self.record().link) {
+            (Kind::Mapping(_) | Kind::Sequence(_), _) => None,
+            (Kind::Alias, _) => self.resolved().scalar(),
+            (Kind::Scalar(_), VERBATIM) => self.source().get(self.start() + 1..self.end() - 1),
+            (Kind::Scalar(_), index) => {
+                let decode = || parse::decode(self.source(), self.span());
+                let decoded = self.tree.decoded.get(index as usize)?;
+                decoded.get_or_init(decode).as_deref()
+            }
         }
     }
 
     /// Whether that text is `text`. Most keys are told apart by their length alone.
+    #[inline]
     pub(crate) fn is_scalar(self, text: &str) -> bool {
-        let record = self.record();
-        if record.kind == Kind::Scalar(Quoting::Plain) && record.link == VERBATIM {
-            return self.source().as_bytes().get(self.span()) == Some(text.as_bytes());
+        if self.is_bare() {
+            return self.end() - self.start() == text.len()
+                && self.source().as_bytes().get(self.span()) == Some(text.as_bytes());
         }
-        self.scalar() == Some(text)
+        self.unquoted() == Some(text)
     }
 
     /// The items of a sequence, or the keys and values of a mapping in turn.
     pub(crate) fn children(self) -> impl Iterator<Item = Self> + Clone {
-        let end = self.next();
-        let within = move |id: NodeId| (id < end).then(|| self.tree.node(id));
-        std::iter::successors(within(self.id + 1), move |n| within(n.next()))
+        let (mut id, end) = (self.id + 1, self.next());
+        std::iter::from_fn(move || {
+            let child = (id < end).then(|| self.tree.node(id))?;
+            id = child.next();
+            Some(child)
+        })
     }
 
     /// The entries of a mapping as they are written, merge keys and repeats included.
     pub(crate) fn pairs(self) -> impl Iterator<Item = (Self, Self)> {
-        let mut children = self.children();
-        let is_mapping = matches!(self.kind(), Kind::Mapping(_));
+        let (mut id, end) = match self.kind() {
+            Kind::Mapping(_) => (self.id + 1, self.record().link),
+            _ => (0, 0),
+        };
         std::iter::from_fn(move || {
-            is_mapping.then_some(())?;
-            children.next().zip(children.next())
+            let key = (id < end).then(|| self.tree.node(id))?;
+            let value = self.tree.node(key.next());
+            id = value.next();
+            Some((key, value))
         })
     }
 

@@ -97,13 +97,13 @@ pub(super) fn rearrange(steps: &[Step<'_, '_>], style: Style<'_>, splices: &mut 
             Step::Insert(new) if existing.peek().is_some() => {
                 splices.push(Splice::insert(
                     front,
-                    style.block_entry(*new, column) + &line,
+                    style.block_entry("", *new, column) + &line,
                 ));
             }
             Step::Insert(new) => {
                 let is_first = splices.last().is_some_and(|s| !s.range.is_empty());
                 let lead = if is_first { "" } else { &line };
-                let text = lead.to_owned() + &style.block_entry(*new, column);
+                let text = style.block_entry(lead, *new, column);
                 splices.push(Splice::insert(front, text));
             }
             Step::Keep(_) => {}
@@ -116,7 +116,7 @@ pub(super) fn rearrange(steps: &[Step<'_, '_>], style: Style<'_>, splices: &mut 
         match step {
             Step::Keep(entry) => (previous, last_kept) = (*entry, *entry),
             Step::Insert(new) => {
-                let text = [line.as_str(), &style.block_entry(*new, column)].concat();
+                let text = style.block_entry(&line, *new, column);
                 splices.push(Splice::insert(with_inner_comments(&previous), text));
             }
             Step::Remove(entry, comments) => {

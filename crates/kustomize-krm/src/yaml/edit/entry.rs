@@ -51,12 +51,13 @@ impl<'t> Entry<'t> {
             previous_end = value.end();
             entry(start, None, value)
         };
+        let pair = |(key, value): (Node<'t>, _)| entry(key.outer_start(), Some(key), value);
+        let mut entries = Vec::with_capacity(8);
         match collection.kind() {
-            Kind::Sequence(_) => collection.children().map(item).collect(),
-            _ => (collection.pairs())
-                .map(|(key, value)| entry(key.outer_start(), Some(key), value))
-                .collect(),
+            Kind::Sequence(_) => entries.extend(collection.children().map(item)),
+            _ => entries.extend(collection.pairs().map(pair)),
         }
+        entries
     }
 
     pub(super) fn source(&self) -> &'t str {

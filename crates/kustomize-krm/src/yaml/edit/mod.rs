@@ -3,7 +3,6 @@
 mod block;
 mod entry;
 mod flow;
-mod proofread;
 mod verify;
 
 use std::collections::HashSet;
@@ -64,6 +63,9 @@ impl Editor {
 
     fn update(&mut self, entry: Entry<'_>, target: &Value, style: Style<'_>) -> Result<(), Fault> {
         let node = entry.value;
+        if node.means(target) && !self.is_stale(node) {
+            return Ok(());
+        }
         self.note_change(node, target);
         let has_children = node.children().next().is_some();
         match (node.kind(), target) {
@@ -75,7 +77,6 @@ impl Editor {
             (Kind::Sequence(_), Value::Sequence(items)) if has_children && !items.is_empty() => {
                 self.update_sequence(node, items, style)
             }
-            _ if node.means(target) && !self.is_stale(node) => Ok(()),
             _ => self.replace(entry, target, style),
         }
     }
@@ -146,7 +147,7 @@ impl Editor {
         let entries = Entry::all(node);
         // For each key of the target, the entry that gives it its value.
         let mut givers: Vec<Option<usize>> = vec![None; target.len()];
-        let mut steps = Vec::with_capacity(entries.len());
+        let mut steps = Vec::with_capacity(entries.len().max(target.len()));
         let mut merge: Option<(usize, IndexMap<&str, Node<'_>>)> = None;
         for (position, &entry) in entries.iter().enumerate() {
             let name = entry.key.map(Node::key_text).unwrap_or_default();

@@ -1,6 +1,5 @@
 //! The check that stands between an edit and the output.
 
-use super::proofread::plainly_means;
 use crate::value::Value;
 use crate::yaml::splice::{self, Splice};
 use crate::yaml::{Fault, Layout, Node, Tree, text};
@@ -16,19 +15,14 @@ pub(crate) fn verify(node: Node<'_>, splices: &mut [Splice], target: &Value) -> 
         let next = text::next_token(source, node.end());
         let end = text::indentation(source, next).map_or(next, |margin| next - margin.len());
         let end = if next == source.len() { next } else { end };
-        let margin = " ".repeat(text::column(source, node.start()));
-        margin + &splice::apply(source, node.start()..end, splices)?
+        let mut edited = splice::apply(source, node.start()..end, splices)?;
+        edited.insert_str(0, &" ".repeat(text::column(source, node.start())));
+        edited
     };
-    let parses_right = || {
-        Tree::parse(&edited).is_ok_and(|tree| {
-            let mut roots = tree.roots();
-            roots.next().is_some_and(|root| root.means(target)) && roots.next().is_none()
-        })
-    };
-    let reads_right = plainly_means(&edited, target);
-    // Every test and fuzzer thereby holds the quick reading to the parser's.
-    debug_assert!(!reads_right || parses_right(), "{edited}");
-    let is_right = reads_right || parses_right();
+    let is_right = Tree::parse(&edited).is_ok_and(|tree| {
+        let mut roots = tree.roots();
+        roots.next().is_some_and(|root| root.means(target)) && roots.next().is_none()
+    });
     is_right.then_some(()).ok_or_else(|| unsafe_layout(node))
 }
 
