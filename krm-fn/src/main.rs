@@ -20,6 +20,9 @@ use ha_transform::Policy;
 use crate::cli::{Cli, Command, Input};
 use crate::files::Selection;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How a run ends, short of an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {

@@ -17,6 +17,9 @@ use crate::rules::{self, Case, Input, Report, Rule};
 use crate::scope::Scope;
 use crate::{room, write};
 
+/// Few workloads have more findings or edits than this.
+const ROOM_PER_WORKLOAD: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Transform,
@@ -51,7 +54,10 @@ pub(crate) fn run<'m>(
     let upgrade = live.map(|live| Upgrade::new(live, manifests));
     let inventory = Inventory::new(manifests, charts, scope);
     let room = room::survey(&inventory, policy);
-    let (mut run, mut placed, mut unwritable) = (Run::default(), Vec::new(), Vec::new());
+    let (mut run, mut unwritable) = (Run::default(), Vec::new());
+    // Room that stays unused costs nothing, whereas growing leaves a large copy behind.
+    let mut placed = Vec::with_capacity(inventory.workloads.len() * ROOM_PER_WORKLOAD);
+    run.edits.reserve(inventory.workloads.len() * ROOM_PER_WORKLOAD);
     // The workloads of a release are written together, and any other by itself.
     for workloads in inventory.workloads.chunk_by(|a, b| a.home() == b.home()) {
         let plans = workloads.iter().map(|workload| {
@@ -87,9 +93,9 @@ pub(crate) fn run<'m>(
                 written: &written,
                 live,
             };
-            let findings = rules::judge_workload(&case)
-                .map(|(rule, report)| finding(rule, report, policy, purpose));
-            placed.extend(findings.map(|finding| (Some(workload.home()), finding)));
+            rules::judge_workload(&case, |rule, report| {
+                placed.push((Some(workload.home()), finding(rule, report, policy, purpose)));
+            });
         }
     }
     let input = Input {
@@ -101,10 +107,12 @@ pub(crate) fn run<'m>(
         upgrade: upgrade.as_ref(),
         now,
     };
-    for (rule, report) in rules::judge_input(&input) {
+    rules::judge_input(&input, |rule, report| {
         placed.push((report.place, finding(rule, report, policy, purpose)));
+    });
+    if !placed.is_sorted_by_key(|(place, _)| *place) {
+        placed.sort_by_cached_key(|(place, _)| *place);
     }
-    placed.sort_by_cached_key(|(place, _)| *place);
     run.findings = placed.into_iter().map(|(_, finding)| finding).collect();
     run.findings
         .iter_mut()
@@ -129,8 +137,6 @@ pub(crate) fn run<'m>(
 
 fn finding(rule: Rule, mut report: Report<'_>, policy: &Policy, purpose: Purpose) -> Finding {
     // There are several for each workload, and all are kept to the end.
-    report.message.shrink_to_fit();
-    report.remedy.shrink_to_fit();
     report.notes.shrink_to_fit();
     report.related.shrink_to_fit();
     let is_fixed = report.is_fix && purpose == Purpose::Transform;

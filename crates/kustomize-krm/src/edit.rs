@@ -1,7 +1,8 @@
 //! Changes to the input, as data.
 
 use crate::error::Error;
-use crate::manifests::{File, Home, Source};
+use crate::item::Home;
+use crate::manifests::{File, Source};
 use crate::orchestrator::scrub_aliased_bookkeeping;
 use crate::resource::Resource;
 use crate::value::Value;
@@ -22,7 +23,8 @@ pub struct Edit<'m> {
 #[derive(Debug)]
 pub(crate) enum Change {
     /// Already verified.
-    Splices(Vec<Splice>),
+    Splice(Splice),
+    Nothing,
     /// The new value of a resource that shares anchors, and so is edited along with its list.
     Entangled(Value),
     Remove,
@@ -34,7 +36,7 @@ pub(crate) enum Change {
 impl Edit<'_> {
     /// Whether the edit would leave everything as it is.
     pub fn is_empty(&self) -> bool {
-        matches!(&self.change, Change::Splices(splices) if splices.is_empty())
+        matches!(self.change, Change::Nothing)
     }
 }
 
@@ -48,7 +50,7 @@ impl<'m> Resource<'m> {
     pub fn replace(self, mut value: Value) -> Result<Edit<'m>, Error> {
         let node = self.node();
         if node.means(&value) {
-            return Ok(self.edit(Change::Splices(Vec::new())));
+            return Ok(self.edit(Change::Nothing));
         }
         self.check_changeable()?;
         self.check_unambiguous()?;
@@ -67,8 +69,8 @@ impl<'m> Resource<'m> {
         if self.item.is_entangled {
             return Ok(self.edit(Change::Entangled(value)));
         }
-        let splices = splices_for(node, &value, self.style()).map_err(|f| self.error(f))?;
-        Ok(self.edit(Change::Splices(splices)))
+        let splice = splice_for(node, &value, self.style()).map_err(|f| self.error(f))?;
+        Ok(self.edit(Change::Splice(splice)))
     }
 
     /// Removes the object.
@@ -133,20 +135,20 @@ pub fn rewrite(source: Source<'_>, change: impl FnOnce(&mut Value)) -> Result<St
         let mut value = root.to_value();
         change(&mut value);
         if !root.means(&value) {
-            let edited = splices_for(root, &value, file.style().at(root));
-            splices = root.flaw().map_or(edited, Err).map_err(|f| file.error(f))?;
+            let edited = splice_for(root, &value, file.style().at(root));
+            splices.push(root.flaw().map_or(edited, Err).map_err(|f| file.error(f))?);
         }
     }
     splice::apply(text, 0..text.len(), &mut splices).map_err(|fault| file.error(fault))
 }
 
-fn splices_for(node: Node<'_>, value: &Value, style: Style<'_>) -> Result<Vec<Splice>, Fault> {
+fn splice_for(node: Node<'_>, value: &Value, style: Style<'_>) -> Result<Splice, Fault> {
     let attempt = |style| {
         let mut editor = Editor::default();
+        editor.splices.reserve(16);
         editor.update_root(node, value, style)?;
-        verify(node, &mut editor.splices, value)?;
-        editor.splices.shrink_to_fit();
-        Ok(editor.splices)
+        let splice = splice::join(node.source(), &mut editor.splices)?;
+        verify(node, &splice, value).map(|()| splice)
     };
     // A block scalar would swallow a comment that follows it further in.
     attempt(Style {

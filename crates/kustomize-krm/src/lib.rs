@@ -33,6 +33,7 @@
 
 mod edit;
 mod error;
+mod item;
 mod manifests;
 mod names;
 mod orchestrator;

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::error::{Error, Location};
+use crate::item::{Collector, Home, Item, ObjectType, is_resource_list, is_sequence};
 use crate::resource::Resource;
 use crate::value::Value;
 use crate::yaml::style::Style;
-use crate::yaml::{Fault, Kind, Node, NodeId, Tree};
+use crate::yaml::{Fault, Node, NodeId, Tree};
 
 /// YAML or JSON text, with the name that messages give it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -127,36 +128,13 @@ pub(crate) struct File<'t> {
     pub(crate) namespace: Option<String>,
     pub(crate) tree: Tree<'t>,
     pub(crate) items: Vec<Item>,
+    pub(crate) types: Vec<ObjectType>,
     /// The root of the ResourceList, if this is one.
     pub(crate) resource_list: Option<NodeId>,
     config: Option<Item>,
     style: OnceLock<Style<'static>>,
     /// The number of the line that each block of the text starts in.
     block_lines: OnceLock<Vec<usize>>,
-}
-
-/// Where a resource stands.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Item {
-    pub(crate) node: NodeId,
-    pub(crate) home: Home,
-    /// Whether it shares an anchor with something outside itself.
-    pub(crate) is_entangled: bool,
-    /// The fields that are asked for again and again.
-    pub(crate) api_version: Option<NodeId>,
-    pub(crate) kind: Option<NodeId>,
-    pub(crate) name: Option<NodeId>,
-    pub(crate) namespace: Option<NodeId>,
-    pub(crate) annotations: Option<NodeId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Home {
-    /// It is the document with this index.
-    Document(usize),
-    /// It is in the `items` of this wrapper.
-    List(NodeId),
-    FunctionConfig,
 }
 
 impl<'t> File<'t> {
@@ -183,12 +161,13 @@ impl<'t> File<'t> {
             namespace,
             tree,
             items: Vec::new(),
+            types: Vec::new(),
             resource_list: None,
             config: None,
             style: OnceLock::new(),
             block_lines: OnceLock::new(),
         };
-        let mut items = Vec::new();
+        let mut collector = Collector::default();
         for (index, root) in file.tree.roots().enumerate() {
             if is_resource_list(root) {
                 let is_list = |n: Node<'_>| is_sequence(n) || n.to_value().is_blank();
@@ -199,12 +178,11 @@ impl<'t> File<'t> {
                 file.resource_list = Some(root.id());
                 let config = root.get("functionConfig");
                 file.config = (config.filter(|config| !config.to_value().is_blank()))
-                    .map(|config| Item::new(config, Home::FunctionConfig));
+                    .map(|config| collector.function_config(config));
             }
-            collect(root, Home::Document(index), &mut items);
+            collector.collect(root, Home::Document(index));
         }
-        mark_entangled(&file.tree, &mut items);
-        file.items = items;
+        (file.items, file.types) = collector.finish(&file.tree);
         Ok(file)
     }
 
@@ -242,67 +220,5 @@ impl<'t> File<'t> {
 
     pub(crate) fn error(&self, fault: Fault) -> Error {
         Error::new(self.location(fault.offset), fault.message)
-    }
-}
-
-impl Item {
-    fn new(node: Node<'_>, home: Home) -> Self {
-        let metadata = node.get("metadata");
-        let in_metadata = |key| metadata?.get(key).map(Node::id);
-        Self {
-            node: node.id(),
-            home,
-            is_entangled: false,
-            api_version: node.get("apiVersion").map(Node::id),
-            kind: node.get("kind").map(Node::id),
-            name: in_metadata("name"),
-            namespace: in_metadata("namespace"),
-            annotations: in_metadata("annotations"),
-        }
-    }
-}
-
-fn is_sequence(node: Node<'_>) -> bool {
-    matches!(node.kind(), Kind::Sequence(_))
-}
-
-fn text_of<'t>(node: Node<'t>, key: &str) -> Option<&'t str> {
-    node.get(key)?.text()
-}
-
-fn is_resource_list(node: Node<'_>) -> bool {
-    let is_krm = |version: &str| version.starts_with("config.kubernetes.io/");
-    text_of(node, "kind") == Some("ResourceList") && text_of(node, "apiVersion").is_none_or(is_krm)
-}
-
-fn collect(node: Node<'_>, home: Home, items: &mut Vec<Item>) {
-    let Some(kind) = text_of(node, "kind") else {
-        return;
-    };
-    let list = node.get("items").filter(|items| is_sequence(*items));
-    match list {
-        Some(list) if kind.ends_with("List") && node.kind() != Kind::Alias => {
-            for child in list.children() {
-                collect(child, Home::List(node.id()), items);
-            }
-        }
-        _ if kind == "List" || is_resource_list(node) => {}
-        _ if text_of(node, "apiVersion").is_some() => items.push(Item::new(node, home)),
-        _ => {}
-    }
-}
-
-fn mark_entangled(tree: &Tree<'_>, items: &mut [Item]) {
-    for alias in tree.aliases() {
-        let holder = |items: &[Item], node: Node<'_>| {
-            let index = items.partition_point(|item| item.node <= node.id());
-            (index.checked_sub(1)).filter(|&index| tree.node(items[index].node).contains(node))
-        };
-        let ends = [holder(items, alias), holder(items, alias.resolved())];
-        if ends[0] != ends[1] {
-            for index in ends.into_iter().flatten() {
-                items[index].is_entangled = true;
-            }
-        }
     }
 }

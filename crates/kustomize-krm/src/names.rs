@@ -1,6 +1,7 @@
 //! Following references by name in the middle of a kustomize build.
 
-use std::collections::BTreeMap;
+use foldhash::{HashMap, HashMapExt};
+use smallvec::SmallVec;
 
 use crate::resource::Resource;
 
@@ -33,21 +34,28 @@ impl<'a> Reference<'a> {
 /// Deployment `prod-web` beside an autoscaler whose target is still `web`.
 #[derive(Debug, Default)]
 pub struct NameIndex<'m> {
-    by_name: BTreeMap<(&'m str, &'m str, Option<&'m str>), Vec<Resource<'m>>>,
+    /// By kind and name, and then in the order of their namespaces.
+    by_name: HashMap<(&'m str, &'m str), SmallVec<[Named<'m>; 1]>>,
 }
+
+/// A resource with its namespace.
+type Named<'m> = (Option<&'m str>, Resource<'m>);
 
 impl<'m> NameIndex<'m> {
     /// Indexes the resources that may be referred to.
     pub fn new(resources: impl IntoIterator<Item = Resource<'m>>) -> Self {
-        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+        let resources = resources.into_iter();
+        let mut by_name = HashMap::<_, SmallVec<_>>::with_capacity(resources.size_hint().0);
         for resource in resources {
             for name in resource.previous_names().chain([resource.name()]) {
-                let key = (resource.kind(), name, resource.namespace());
-                let named = by_name.entry(key).or_insert_with(|| vec![resource]);
-                if named.last() != Some(&resource) {
-                    named.push(resource);
+                let named = by_name.entry((resource.kind(), name)).or_default();
+                if named.last().is_none_or(|(_, last)| *last != resource) {
+                    named.push((resource.namespace(), resource));
                 }
             }
+        }
+        for named in by_name.values_mut() {
+            named.sort_by_key(|(namespace, _)| *namespace);
         }
         Self { by_name }
     }
@@ -60,13 +68,15 @@ impl<'m> NameIndex<'m> {
             namespace,
             name,
         } = reference;
-        let by_name: &BTreeMap<(&str, &str, Option<&str>), _> = &self.by_name;
-        let in_namespace = |namespace| by_name.get(&(kind, name, namespace)).cloned();
-        let anywhere = || {
-            let from = by_name.range((kind, name, None)..);
-            let named = from.take_while(|(key, _)| (key.0, key.1) == (kind, name));
-            named.flat_map(|(_, resources)| resources.iter().copied())
+        let by_name: &HashMap<(&str, &str), _> = &self.by_name;
+        let named = by_name.get(&(kind, name)).map_or(&[][..], |named| named);
+        let in_namespace = |namespace| {
+            let from = &named[named.partition_point(|(own, _)| *own < namespace)..];
+            let there = from.iter().take_while(|(own, _)| *own == namespace);
+            Some(there.map(|(_, resource)| *resource).collect::<Vec<_>>())
+                .filter(|all| !all.is_empty())
         };
+        let anywhere = || named.iter().map(|(_, resource)| *resource);
         // Only a reference that states its namespace can be left behind by a move.
         let moved = || {
             let stated = namespace.filter(|_| namespace != referrer.namespace())?;

@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::edit::{Change, Edit};
 use crate::error::{Error, Location};
-use crate::manifests::{File, Home, Manifests, Source};
+use crate::item::Home;
+use crate::manifests::{File, Manifests, Source};
 use crate::orchestrator::Placement;
 use crate::results::FunctionResult;
 use crate::stream;
@@ -89,7 +90,8 @@ fn render_file<'m>(
             return Err(Fault::new(resource.node().start(), message));
         }
         match change {
-            Change::Splices(splices) => editor.splices.extend(splices),
+            Change::Nothing => {}
+            Change::Splice(splice) => editor.splices.push(splice),
             Change::Entangled(value) => _ = entangled.insert(id, value),
             Change::Remove => _ = turnover.removed.insert(id),
             Change::AddDocument(text) => turnover.documents.entry(id).or_default().push(text),

@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde::Serialize;
 
 use crate::error::{Error, Location};
-use crate::manifests::{File, Item};
+use crate::item::{Item, ObjectType};
+use crate::manifests::File;
 use crate::path::Path;
 use crate::value::{FieldError, Value};
 use crate::yaml::{Fault, Node, NodeId, text};
@@ -45,34 +47,46 @@ impl<'m> Resource<'m> {
         self.file.tree.node(self.item.node)
     }
 
+    fn object_type(self) -> &'m ObjectType {
+        &self.file.types[self.item.object_type]
+    }
+
+    fn at(self, keys: &[&str]) -> Option<Node<'m>> {
+        let (start, rest) = match keys {
+            ["spec", rest @ ..] => (self.item.spec?, rest),
+            ["metadata", rest @ ..] => (self.item.metadata?, rest),
+            _ => (self.item.node, keys),
+        };
+        self.file.tree.node(start).at(rest)
+    }
+
     fn text_of(self, node: Option<NodeId>) -> Option<&'m str> {
         self.file.tree.node(node?).text()
     }
 
     /// The text of the scalar under `keys`, unless it is missing, null or empty.
     pub fn text(self, keys: &[&str]) -> Option<&'m str> {
-        self.node().at(keys)?.text()
+        self.at(keys)?.text()
     }
 
     /// Whether there is anything under `keys`, even a null.
     pub fn has(self, keys: &[&str]) -> bool {
-        self.node().at(keys).is_some()
+        self.at(keys).is_some()
     }
 
     /// The `apiVersion`.
     pub fn api_version(self) -> &'m str {
-        self.text_of(self.item.api_version).unwrap_or_default()
+        &self.object_type().api_version
     }
 
     /// The API group, which is empty for the core group.
     pub fn group(self) -> &'m str {
-        let parts = self.api_version().rsplit_once('/');
-        parts.map_or("", |(group, _)| group)
+        &self.object_type().group
     }
 
     /// The `kind`.
     pub fn kind(self) -> &'m str {
-        self.text_of(self.item.kind).unwrap_or_default()
+        &self.object_type().kind
     }
 
     /// The name, which is empty if there is none.
@@ -123,7 +137,7 @@ impl<'m> Resource<'m> {
 
     /// The part of the object under `keys`, which is null if it is missing.
     pub fn get(self, keys: &[&str]) -> Value {
-        self.node().at(keys).map_or(Value::Null, Node::to_value)
+        self.at(keys).map_or(Value::Null, Node::to_value)
     }
 
     /// The comment that ends the line of a field, such as `kpt-set: ${replicas}`.
@@ -147,7 +161,11 @@ impl<'m> Resource<'m> {
     /// # Errors
     /// On a key that is repeated, is not text, or comes before a merge key that sets it too.
     pub fn check_unambiguous(self) -> Result<(), Error> {
-        self.node().flaw().map_or(Ok(()), |f| Err(self.error(f)))
+        if !self.item.is_unambiguous.load(Relaxed) {
+            self.node().flaw().map_or(Ok(()), |f| Err(self.error(f)))?;
+            self.item.is_unambiguous.store(true, Relaxed);
+        }
+        Ok(())
     }
 
     /// A quick part of [`check_unambiguous`](Self::check_unambiguous): that this is one object.

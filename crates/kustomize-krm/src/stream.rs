@@ -65,7 +65,7 @@ pub(crate) fn edit(file: &File<'_>, turnover: &mut Turnover, splices: &mut Vec<S
             untouched_before = Some(root);
             continue;
         }
-        let style = file.style().at(root);
+        let style = file.style().around(root);
         let turn = Turn {
             document,
             root,

@@ -3,37 +3,41 @@
 //! Every workload is given them whether or not it gets the resource, so that no name depends on
 //! the policy.
 
-use foldhash::{HashMap, HashSet};
+use compact_str::CompactString;
+use foldhash::HashMap;
 use kustomize_krm::{Manifests, Resource};
+use smallvec::SmallVec;
 
 use super::Workload;
 use crate::scope::Scope;
 
 const LONGEST_NAME: usize = 253;
 
-/// The names that are in use for one kind, each with its namespaces.
-struct Taken<'m>(HashMap<String, HashSet<Option<&'m str>>>);
+/// The names that are in use for one kind, each with its namespaces in order.
+struct Taken<'m>(HashMap<CompactString, SmallVec<[Option<&'m str>; 1]>>);
 
 impl<'m> Taken<'m> {
     fn of(kind: &str, manifests: &'m Manifests<'m>) -> Self {
-        let mut names = HashMap::<_, HashSet<_>>::default();
+        let mut names = HashMap::<_, SmallVec<_>>::default();
         for resource in manifests
             .resources()
             .filter(|resource| resource.kind() == kind)
         {
-            names
-                .entry(resource.name().to_owned())
-                .or_default()
-                .insert(resource.namespace());
+            let namespaces = names.entry(resource.name().into()).or_default();
+            namespaces.push(resource.namespace());
+        }
+        for namespaces in names.values_mut() {
+            namespaces.sort_unstable();
         }
         Self(names)
     }
 
     fn claim(&mut self, name: &str, namespace: Option<&'m str>) -> bool {
-        let namespaces = self.0.entry(name.to_owned()).or_default();
-        let may_clash =
-            namespaces.contains(&None) || (namespace.is_none() && !namespaces.is_empty());
-        !may_clash && namespaces.insert(namespace)
+        let namespaces = self.0.entry(name.into()).or_default();
+        let may_clash = (namespaces.first()).is_some_and(|first| first.and(namespace).is_none());
+        let free = namespaces.binary_search(&namespace).err().filter(|_| !may_clash);
+        free.inspect(|&place| namespaces.insert(place, namespace))
+            .is_some()
     }
 
     /// The workload's name with `suffix`, and then with a number too, until one is free.
@@ -41,12 +45,10 @@ impl<'m> Taken<'m> {
         let suffixes = std::iter::once(suffix.to_owned())
             .chain((2..=u32::MAX).map(|n| format!("{suffix}-{n}")));
         let mut names = suffixes.map(|suffix| {
-            let stem: String = workload
-                .name()
-                .chars()
-                .take(LONGEST_NAME - suffix.len())
-                .collect();
-            format!("{}{suffix}", stem.trim_end_matches('.'))
+            let name = workload.name();
+            let excess = name.char_indices().nth(LONGEST_NAME - suffix.len());
+            let stem = excess.map_or(name, |(at, _)| &name[..at]);
+            [stem.trim_end_matches('.'), &suffix].concat()
         });
         names
             .find(|name| self.claim(name, workload.namespace()))
@@ -74,7 +76,7 @@ pub(super) fn assign<'m>(
         let later = scope.later_names(workload.resource);
         let stays_free = !later
             .iter()
-            .any(|later| later != name && budgets.0.contains_key(later));
+            .any(|later| later != name && budgets.0.contains_key(later.as_str()));
         let name =
             existing.or_else(|| (stays_free && budgets.claim(name, namespace)).then_some(name));
         name.unwrap_or_default()

@@ -1,7 +1,10 @@
 //! Everything in the input that makes pods, indexed by label.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
 use kustomize_krm::{Resource, Value};
+use smallvec::{SmallVec, smallvec};
 
 use super::Delegate;
 use super::delivery::has_workload_ref;
@@ -112,7 +115,10 @@ impl Maker {
 
 /// The positions of groups, in the order of their namespaces.
 #[derive(Default)]
-struct ByNamespace<'m>(Vec<(Option<&'m str>, Vec<usize>)>);
+struct ByNamespace<'m>(Few<(Option<&'m str>, Few<usize>)>);
+
+/// Most labels are on the pods of one resource.
+type Few<T> = SmallVec<[T; 1]>;
 
 impl<'m> ByNamespace<'m> {
     fn find(&self, namespace: Option<&str>) -> Result<usize, usize> {
@@ -122,13 +128,12 @@ impl<'m> ByNamespace<'m> {
     fn add(&mut self, namespace: Option<&'m str>, position: usize) {
         match self.find(namespace) {
             Ok(index) => self.0[index].1.push(position),
-            Err(_) if self.0.is_empty() => self.0 = vec![(namespace, vec![position])],
-            Err(index) => self.0.insert(index, (namespace, vec![position])),
+            Err(index) => self.0.insert(index, (namespace, smallvec![position])),
         }
     }
 
     /// Those that may be in `namespace`.
-    fn within(&self, namespace: Option<&str>) -> Vec<&[usize]> {
+    fn within(&self, namespace: Option<&str>) -> Few<&[usize]> {
         let at = |index: usize| self.0[index].1.as_slice();
         match namespace {
             Some(_) => [None, namespace]
@@ -145,7 +150,8 @@ impl<'m> ByNamespace<'m> {
 pub(crate) struct PodIndex<'m> {
     groups: Vec<PodGroup<'m>>,
     all: ByNamespace<'m>,
-    by_label: HashMap<String, HashMap<String, ByNamespace<'m>>>,
+    /// By the hash of a key and value. A clash only adds groups that the selector then turns down.
+    by_label: HashMap<u64, ByNamespace<'m>>,
 }
 
 impl<'m> PodIndex<'m> {
@@ -190,9 +196,8 @@ impl<'m> PodIndex<'m> {
         let (namespace, position) = (resource.namespace(), self.groups.len());
         self.all.add(namespace, position);
         for (key, value) in &labels {
-            let values = self.by_label.entry(key.clone()).or_default();
-            let namespaces = values.entry(value.clone()).or_default();
-            namespaces.add(namespace, position);
+            let hash = self.hash(key, value);
+            self.by_label.entry(hash).or_default().add(namespace, position);
         }
         self.groups.push(PodGroup {
             resource,
@@ -200,6 +205,10 @@ impl<'m> PodIndex<'m> {
             maker,
             labels,
         });
+    }
+
+    fn hash(&self, key: &str, value: &str) -> u64 {
+        self.by_label.hasher().hash_one((key, value))
     }
 
     /// The groups that `selector` may select from `namespace`, in the order of the input.
@@ -225,10 +234,10 @@ impl<'m> PodIndex<'m> {
             .map(|(key, values)| {
                 let known = values
                     .iter()
-                    .filter_map(|value| self.by_label.get(key)?.get(value));
+                    .filter_map(|value| self.by_label.get(&self.hash(key, value)));
                 known
                     .flat_map(|groups| groups.within(namespace))
-                    .collect::<Vec<_>>()
+                    .collect::<Few<_>>()
             })
             .min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>());
         let mut positions = rarest

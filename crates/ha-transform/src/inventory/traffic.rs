@@ -39,7 +39,7 @@ pub(super) fn relate<'m>(catalog: &Catalog<'m>, workloads: &mut [Workload<'m>]) 
         }
     }
 
-    for positions in backends.values() {
+    for positions in backends.values().filter(|positions| positions.len() > 1) {
         count_mates(workloads, positions);
     }
 

@@ -27,11 +27,10 @@ pub(super) fn narrow<'m>(
         );
         selector.match_expressions = labels.chain([own_kind]).collect();
     }
-    let own = pods
-        .select(workload.resource.namespace(), &workload.selector)
-        .into_iter()
-        .find(|group| group.resource == workload.resource);
-    for other in pods.others(workload.resource, &workload.selector) {
+    let selected = pods.select(workload.resource.namespace(), &workload.selector);
+    let is_own = |group: &&PodGroup<'_>| group.resource == workload.resource;
+    let own = selected.iter().copied().find(is_own);
+    for other in selected.into_iter().filter(|group| !is_own(group)) {
         if selector.matches(|key| other.label(key)) {
             let requirement = distinction(workload, own, other).ok_or(other.resource)?;
             selector.match_expressions.push(requirement);

@@ -81,16 +81,17 @@ pub(super) fn decide<'m>(
 
 fn is_variable(workload: &Workload<'_>, rolling: Option<&Rolling>) -> bool {
     let field = |keys: &[&str]| Path::new(["spec", "strategy"].iter().chain(keys).copied());
-    let fields = [
-        field(&["type"]),
-        field(&["rollingUpdate", "maxSurge"]),
-        field(&["rollingUpdate", "maxUnavailable"]),
+    let fields: [&[&str]; 3] = [
+        &["type"],
+        &["rollingUpdate", "maxSurge"],
+        &["rollingUpdate", "maxUnavailable"],
     ];
     let mut amounts = rolling
         .into_iter()
         .flat_map(|r| [&r.max_surge, &r.max_unavailable]);
     amounts.any(|amount| matches!(amount, Amount::Variable(_)))
-        || fields.iter().any(|f| workload.has_setter(f))
+        || (workload.resource.has(&["spec", "strategy"])
+ && fields.iter().any(|keys| workload.has_setter(&field(keys))))
 }
 
 /// Why a surge pod may find no place.

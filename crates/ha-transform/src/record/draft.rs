@@ -217,7 +217,8 @@ impl<'s> Draft<'s> {
     pub(crate) fn set(&mut self, slot: Slot, new: Option<Value>) -> Effect {
         let steps = slot.steps();
         let is_item = slot.is_item();
-        if !is_item && field::get(&self.value, &steps) == new.as_ref() {
+        let present = field::before(&self.value, &steps);
+        if !is_item && present.value() == new.as_ref() {
             return Effect::Repeat;
         }
         let kept = self
@@ -227,8 +228,9 @@ impl<'s> Draft<'s> {
             .filter(|entry| self.is_as_written(&slot, entry));
         let before = match kept {
             Some(entry) => entry.before.clone(),
-            None if is_item => field::before_append(&self.value, &steps),
-            None => field::before(&self.value, &steps),
+            // An item that has the same key stays where it is.
+            None if is_item && present.value().is_some() => Before::Nothing,
+            None => present,
         };
         let wrote = mark(new.as_ref(), self.own);
         match new {

@@ -70,31 +70,18 @@ pub(super) fn path(mut value: &Value, steps: &[Step<'_>]) -> Path {
 
 /// What to remember of a field that is about to be written.
 pub(super) fn before(root: &Value, steps: &[Step<'_>]) -> Before {
-    let way = steps.iter().scan(root, |value, step| {
-        *value = step.take(value)?;
-        Some(*value)
-    });
-    match [root]
-        .into_iter()
-        .chain(way)
-        .zip((0..=steps.len()).rev())
-        .last()
-    {
-        Some((value, 0)) => Before::Value(value.clone()),
-        Some((value, levels)) if value.is_blank() => Before::Blank {
-            value: value.clone(),
-            levels,
-        },
-        _ => Before::Nothing,
+    let (mut value, mut rest) = (root, steps);
+    while let Some((step, further)) = rest.split_first() {
+        match step.take(value) {
+            Some(child) => (value, rest) = (child, further),
+            None if value.is_blank() => {
+                let (value, levels) = (value.clone(), rest.len());
+                return Before::Blank { value, levels };
+            }
+            None => return Before::Nothing,
+        }
     }
-}
-
-/// What to remember of a list that is about to gain an item.
-pub(super) fn before_append(root: &Value, steps: &[Step<'_>]) -> Before {
-    match before(root, steps) {
-        Before::Value(_) => Before::Nothing,
-        other => other,
-    }
+    Before::Value(value.clone())
 }
 
 /// Sets the field, making the mappings and lists on the way. It makes no item on the way.

@@ -44,6 +44,15 @@ enum Before {
     },
 }
 
+impl Before {
+    fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::Nothing | Self::Blank { .. } => None,
+        }
+    }
+}
+
 impl Record {
     fn parse(json: &str) -> Result<Self, String> {
         let entries: BTreeMap<String, Vec<Value>> =

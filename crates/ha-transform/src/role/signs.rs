@@ -13,11 +13,11 @@ pub(super) fn of_state<'m>(
 ) -> Option<Evidence<'m>> {
     let sign = |fact: String, field| Some(Evidence::new(Doubtful, fact, field));
     let in_container = |list, index| process.field.clone().key(list).index(index);
-    let count = workload.scale().floor.to_string();
+    let count = || workload.scale().floor.to_string();
     let setting = parameters.iter().find_map(|parameter| {
         let (name, value) = (parameter.name, parameter.value().unwrap_or_default());
         let is_set = !matches!(parameter.form, Form::Variable(Content::Unset));
-        let fact = if parameter.ends_with_any(&SIGNS.member_counts) && value == count {
+        let fact = if parameter.ends_with_any(&SIGNS.member_counts) && value == count() {
             format!("`{name}` repeats its count, so its members may be shards or peers")
         } else if parameter.ends_with_any(&SIGNS.member_lists) && is_set {
             format!("`{name}` lists the members of a cluster")

@@ -167,17 +167,6 @@ impl Rule {
         self.definition().documentation
     }
 
-    fn run<'m>(
-        self,
-        run: impl Fn(&Check) -> Vec<Report<'m>>,
-    ) -> impl Iterator<Item = (Self, Report<'m>)> {
-        self.definition()
-            .checks
-            .iter()
-            .flat_map(run)
-            .map(move |report| (self, report))
-    }
-
     fn applies_to(self, case: &Case<'_, '_>) -> bool {
         let is_judged = match (case.plan.subject.verdict.role, case.workload.off_limits) {
             // A subpackage's own run cannot see its parent's budgets and autoscalers.
@@ -192,29 +181,35 @@ impl Rule {
     }
 }
 
-pub(crate) fn judge_workload<'m>(case: &Case<'_, 'm>) -> impl Iterator<Item = (Rule, Report<'m>)> {
-    let rules = Rule::ALL.iter().filter(|rule| rule.applies_to(case));
-    let reports = rules.flat_map(|rule| {
-        rule.run(|check| match check {
-            Check::Workload(check) => check(case),
-            Check::Input(_) => Vec::new(),
-        })
-    });
-    // A fix is made whatever another resource ignores, so it is always reported.
-    reports.filter(|(rule, report)| report.is_fix || !is_ignored(*rule, report))
+pub(crate) fn judge_workload<'m>(case: &Case<'_, 'm>, mut take: impl FnMut(Rule, Report<'m>)) {
+    for &rule in Rule::ALL.iter().filter(|rule| rule.applies_to(case)) {
+        for check in rule.definition().checks {
+            let Check::Workload(check) = check else {
+                continue;
+            };
+            for report in check(case) {
+                // A fix is made whatever another resource ignores, so it is always reported.
+                if report.is_fix || !is_ignored(rule, &report) {
+                    take(rule, report);
+                }
+            }
+        }
+    }
 }
 
-pub(crate) fn judge_input<'m>(input: &Input<'_, 'm>) -> impl Iterator<Item = (Rule, Report<'m>)> {
-    let rules = Rule::ALL
-        .iter()
-        .filter(|rule| !input.policy.ignores(**rule));
-    let reports = rules.flat_map(|rule| {
-        rule.run(|check| match check {
-            Check::Input(check) => check(input),
-            Check::Workload(_) => Vec::new(),
-        })
-    });
-    reports.filter(|(rule, report)| !is_ignored(*rule, report))
+pub(crate) fn judge_input<'m>(input: &Input<'_, 'm>, mut take: impl FnMut(Rule, Report<'m>)) {
+    for &rule in Rule::ALL.iter().filter(|rule| !input.policy.ignores(**rule)) {
+        for check in rule.definition().checks {
+            let Check::Input(check) = check else {
+                continue;
+            };
+            for report in check(input) {
+                if !is_ignored(rule, &report) {
+                    take(rule, report);
+                }
+            }
+        }
+    }
 }
 
 /// The `ignore` annotation also works on whatever else a finding is about, such as a budget.

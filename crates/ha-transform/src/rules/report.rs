@@ -1,5 +1,6 @@
 //! What rules are given, and what they give back.
 
+use std::fmt::Write as _;
 use std::time::SystemTime;
 
 use kustomize_krm::{Location, Path, Resource, ResourceRef, Severity};
@@ -11,6 +12,9 @@ use crate::plan::{Decision, Plan, Room};
 use crate::policy::Policy;
 use crate::role::Evidence;
 use crate::write::Written;
+
+/// In bytes.
+const USUAL_REMEDY: usize = 72;
 
 /// One workload, and what this run does to it.
 pub(crate) struct Case<'a, 'm> {
@@ -66,15 +70,22 @@ impl<'a, 'm> Case<'a, 'm> {
         decision: &'a Decision<'m>,
         fault: impl FnOnce() -> Report<'m>,
     ) -> Vec<Report<'m>> {
-        let pending: Vec<_> = self.pending(decision).map(ToString::to_string).collect();
+        let mut pending = self.pending(decision).peekable();
         match decision {
             Decision::Blocked(obstacle) => {
                 let mut report = fault().advise(&obstacle.remedy);
                 report.message = format!("{}; {}", report.message, obstacle.cause);
                 vec![report]
             }
-            _ if pending.is_empty() => Vec::new(),
-            _ => vec![fault().fixed_by(pending.join(", "))],
+            _ if pending.peek().is_none() => Vec::new(),
+            _ => {
+                let mut changes = String::with_capacity(USUAL_REMEDY);
+                for intent in pending {
+                    let separator = if changes.is_empty() { "" } else { ", " };
+                    _ = write!(changes, "{separator}{intent}");
+                }
+                vec![fault().fixed_by(changes)]
+            }
         }
     }
 

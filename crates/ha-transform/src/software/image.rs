@@ -8,14 +8,14 @@ pub(crate) struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub(crate) fn new(reference: &'a str) -> Self {
-        let named = reference.split('@').next().unwrap_or_default();
+        let named = reference.split_once('@').map_or(reference, |(named, _)| named);
         // The colon of a registry's port is followed by a path, and a variable's by a brace.
         let tagged = named
             .match_indices(':')
             .map(|(at, _)| named.split_at(at))
             .find(|(repository, tag)| {
-                !tag.contains('/')
-                    && repository.matches('{').count() == repository.matches('}').count()
+                let count = |brace: u8| repository.bytes().filter(|byte| *byte == brace).count();
+                !tag.contains('/') && count(b'{') == count(b'}')
             });
         let (repository, tag) = tagged.unwrap_or((named, ""));
         Self {

@@ -92,6 +92,9 @@ fn signed(text: &str) -> Option<(&str, Cow<'_, str>)> {
 }
 
 fn integer(text: &str) -> Option<i64> {
+    if let (Some(b'1'..=b'9'), Ok(decimal)) = (text.bytes().next(), text.parse()) {
+        return Some(decimal);
+    }
     let (sign, digits) = signed(text)?;
     let (radix, digits) = match digits.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &digits[2..]),

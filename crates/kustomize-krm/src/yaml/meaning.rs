@@ -16,6 +16,7 @@ impl<'t> Node<'t> {
     }
 
     /// The text of a key. One that is not a scalar is a [flaw](Self::flaw), and stands as written.
+    #[inline]
     pub(crate) fn key_text(self) -> &'t str {
         let written = || self.source().get(self.span()).unwrap_or_default();
         self.scalar().unwrap_or_else(written)
@@ -53,7 +54,7 @@ impl<'t> Node<'t> {
     /// The key and value that give a mapping its entry for `name`.
     fn entry(self, name: &str) -> Option<(Self, Self)> {
         let mut found = None;
-        for (key, value) in self.resolved().pairs() {
+        for (key, value) in self.resolved().pairs_near(name) {
             if key.is_merge_key() {
                 found = value.merged_entry(name).or(found);
             } else if key.is_scalar(name) {

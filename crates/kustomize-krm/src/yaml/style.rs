@@ -82,8 +82,12 @@ impl<'t> Style<'t> {
 
     /// The style for changes to `node` and beside it.
     pub(crate) fn at(self, node: Node<'t>) -> Self {
-        let style = self.with_newline_of(&node.source()[node.span()]);
-        style.refined_by(node.subtree()).inside(node)
+        self.around(node).refined_by(node.subtree())
+    }
+
+    /// As much of that as the markers and separators around `node` need.
+    pub(crate) fn around(self, node: Node<'t>) -> Self {
+        self.with_newline_of(&node.source()[node.span()]).inside(node)
     }
 
     /// Notices when `node` is where JSON begins.

@@ -59,6 +59,21 @@ pub(super) struct Record {
     pub(super) link: u32,
 }
 
+impl Record {
+    /// Whether it is a scalar whose text is its span, as nearly all are.
+    fn is_bare(&self) -> bool {
+        self.kind == Kind::Scalar(Quoting::Plain) && self.link == VERBATIM
+    }
+
+    /// The first node after the descendants of this one, which is `id`.
+    fn next(&self, id: NodeId) -> NodeId {
+        match self.kind {
+            Kind::Mapping(_) | Kind::Sequence(_) => self.link,
+            Kind::Scalar(_) | Kind::Alias => id + 1,
+        }
+    }
+}
+
 pub(super) const VERBATIM: u32 = u32::MAX;
 pub(super) const MAX_DEPTH: usize = 128;
 
@@ -127,12 +142,8 @@ impl<'t> Node<'t> {
         &self.tree.records[self.id as usize]
     }
 
-    /// The first node after this one's descendants.
     fn next(self) -> NodeId {
-        match self.kind() {
-            Kind::Mapping(_) | Kind::Sequence(_) => self.record().link,
-            Kind::Scalar(_) | Kind::Alias => self.id + 1,
-        }
+        self.record().next(self.id)
     }
 
     pub(crate) fn id(self) -> NodeId {
@@ -195,15 +206,10 @@ impl<'t> Node<'t> {
     /// The text of a scalar, or of the scalar that an alias stands for.
     #[inline]
     pub(crate) fn scalar(self) -> Option<&'t str> {
-        if self.is_bare() {
+        if self.record().is_bare() {
             return self.source().get(self.span());
         }
         self.unquoted()
-    }
-
-    /// Whether it is a scalar whose text is its span, as nearly all are.
-    fn is_bare(self) -> bool {
-        self.kind() == Kind::Scalar(Quoting::Plain) && self.record().link == VERBATIM
     }
 
     fn unquoted(self) -> Option<&'t str> {
@@ -222,7 +228,7 @@ impl<'t> Node<'t> {
     /// Whether that text is `text`. Most keys are told apart by their length alone.
     #[inline]
     pub(crate) fn is_scalar(self, text: &str) -> bool {
-        if self.is_bare() {
+        if self.record().is_bare() {
             return self.end() - self.start() == text.len()
                 && self.source().as_bytes().get(self.span()) == Some(text.as_bytes());
         }
@@ -250,6 +256,25 @@ impl<'t> Node<'t> {
             let value = self.tree.node(key.next());
             id = value.next();
             Some((key, value))
+        })
+    }
+
+    /// The pairs whose key may be `name` or `<<`, which for most is settled by its length.
+    pub(super) fn pairs_near(self, name: &str) -> impl Iterator<Item = (Self, Self)> {
+        let records = match self.kind() {
+            Kind::Mapping(_) => &self.tree.records[..self.record().link as usize],
+            _ => &[],
+        };
+        let (mut id, lengths) = (self.id + 1, [name.len(), "<<".len()].map(narrow));
+        std::iter::from_fn(move || {
+            loop {
+                let (key_id, key) = (id, records.get(id as usize)?);
+                let value_id = key.next(key_id);
+                id = records.get(value_id as usize)?.next(value_id);
+                if !key.is_bare() || lengths.contains(&(key.end - key.start)) {
+                    return Some((self.tree.node(key_id), self.tree.node(value_id)));
+                }
+            }
         })
     }
 

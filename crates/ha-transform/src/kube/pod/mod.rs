@@ -170,7 +170,7 @@ pub(crate) enum Strength {
 impl PodSpec {
     /// The containers that run as long as the pod does, native sidecars included, with their paths.
     pub(crate) fn running(&self) -> impl Iterator<Item = (Path, &Container)> {
-        let path = |list, index| spec_path().key(list).index(index);
+        let path = |list, index| Path::new(["spec", "template", "spec", list]).index(index);
         let main = self.containers.iter().enumerate();
         let sidecars = self.init_containers.iter().enumerate();
         let sidecars = sidecars.filter(|(_, container)| container.restart_policy == "Always");

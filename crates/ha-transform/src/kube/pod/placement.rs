@@ -57,6 +57,9 @@ impl PodSpec {
 
     /// The field that ties every pod to one and the same node, and that node.
     pub(crate) fn only_node(&self) -> Option<(&'static str, String)> {
+        if self.node_name.is_empty() && self.node_selector.is_empty() && self.affinity.is_none() {
+            return None;
+        }
         let names_one = |r: &Requirement| {
             r.key == HOSTNAME && r.operator == Operator::In && r.values.len() == 1
         };

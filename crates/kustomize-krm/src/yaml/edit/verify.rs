@@ -1,24 +1,25 @@
 //! The check that stands between an edit and the output.
 
 use crate::value::Value;
-use crate::yaml::splice::{self, Splice};
+use crate::yaml::splice::Splice;
 use crate::yaml::{Fault, Layout, Node, Tree, text};
 
-/// Parses `node` as the splices leave it, and fails unless it then means `target`.
+/// Parses `node` as the splice leaves it, and fails unless it then means `target`.
 /// The node must hold the anchors of its own aliases.
-pub(crate) fn verify(node: Node<'_>, splices: &mut [Splice], target: &Value) -> Result<(), Fault> {
+pub(crate) fn verify(node: Node<'_>, splice: &Splice, target: &Value) -> Result<(), Fault> {
     let source = node.source();
-    let edited = if node.layout() == Some(Layout::Flow) {
-        splice::apply(source, node.span(), splices)?
+    let (margin, end) = if node.layout() == Some(Layout::Flow) {
+        (0, node.end())
     } else {
         // With the comments and blank lines below, which a block scalar could swallow.
         let next = text::next_token(source, node.end());
         let end = text::indentation(source, next).map_or(next, |margin| next - margin.len());
         let end = if next == source.len() { next } else { end };
-        let mut edited = splice::apply(source, node.start()..end, splices)?;
-        edited.insert_str(0, &" ".repeat(text::column(source, node.start())));
-        edited
+        (text::column(source, node.start()), end)
     };
+    let kept = |range| source.get(range).ok_or_else(|| unsafe_layout(node));
+    let (before, after) = (kept(node.start()..splice.range.start)?, kept(splice.range.end..end)?);
+    let edited = [&" ".repeat(margin), before, &splice.text, after].concat();
     let is_right = Tree::parse(&edited).is_ok_and(|tree| {
         let mut roots = tree.roots();
         roots.next().is_some_and(|root| root.means(target)) && roots.next().is_none()

@@ -261,6 +261,9 @@ impl Skimmer<'_> {
     }
 
     fn spaces(&self, from: usize) -> usize {
+        if self.byte(from) != b' ' {
+            return 0;
+        }
         search::spaces(self.rest(from))
     }
 }

@@ -9,7 +9,8 @@ use crate::yaml::{Kind, Layout, Quoting};
 
 impl Skimmer<'_> {
     /// The end of the plain or quoted scalar here, as far as this line has it.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "every caller has one layout")]
     pub(super) fn one_line_scalar_end(&self, layout: Layout) -> Option<usize> {
         match self.peek() {
             b'"' | b'\'' => {
@@ -48,6 +49,7 @@ impl Skimmer<'_> {
         }
     }
 
+    #[inline]
     fn starts_plain(&self) -> bool {
         let may_start = |byte: u8| {
             byte.is_ascii_alphanumeric()
@@ -56,13 +58,15 @@ impl Skimmer<'_> {
                 || matches!(byte, b'<' | b'=' | b'+' | b';' | b'\\')
         };
         match (self.peek(), self.byte(self.at + 1)) {
+            (b'a'..=b'z', _) => true,
             (b'-', next) => may_start(next) || next == b'-',
             (first, _) => may_start(first),
         }
     }
 
     /// The end of this line's part of a plain scalar, which is not empty.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "every caller has one layout")]
     fn plain_end(&self, layout: Layout) -> Option<usize> {
         let mut stop = self.at;
         loop {
@@ -79,8 +83,10 @@ impl Skimmer<'_> {
                 _ => break,
             }
         }
-        let length = self.bytes[self.at..stop].trim_ascii_end().len();
-        (length > 0).then_some(self.at + length)
+        while stop > self.at && self.byte(stop - 1) == b' ' {
+            stop -= 1;
+        }
+        (stop > self.at).then_some(stop)
     }
 
     pub(super) fn quoted_scalar(&mut self, parent: usize) -> Option<()> {
