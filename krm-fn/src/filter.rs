@@ -5,9 +5,11 @@ use ha_transform::Transformer;
 use crate::files::TextFile;
 use crate::{Status, report, terminal};
 
-pub(crate) fn run(transformer: &Transformer) -> anyhow::Result<Status> {
+pub(crate) fn run(transformer: Transformer) -> anyhow::Result<Status> {
     let input = TextFile::stdin()?;
-    let outcome = transformer.transform_sources([input.source()])?;
+    let outcome = transformer
+        .counting_routine_fixes()
+        .transform_sources([input.source()])?;
     report::brief(&outcome);
     // kpt shows the results of a function that fails. A pipe would apply what it is given.
     if !outcome.failed || outcome.is_resource_list {
@@ -16,8 +18,5 @@ pub(crate) fn run(transformer: &Transformer) -> anyhow::Result<Status> {
             .iter()
             .try_for_each(|text| terminal::emit(text))?;
     }
-    let status = Status::of(outcome.failed);
-    // The process is about to end, which is quicker than freeing every finding.
-    std::mem::forget(outcome);
-    Ok(status)
+    Ok(Status::of(outcome.failed))
 }

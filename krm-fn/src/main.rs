@@ -20,6 +20,7 @@ use ha_transform::Policy;
 use crate::cli::{Cli, Command, Input};
 use crate::files::Selection;
 
+/// A run makes and frees a great many small values.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -65,7 +66,7 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
         ))
     };
     let reference = match &cli.command {
-        None => return filter::run(&config::load(&[&cli.config])?.transformer),
+        None => return filter::run(config::load(&[&cli.config])?.transformer),
         Some(Command::Render { destination, input }) => {
             let (config, selection) = read(input)?;
             return render::run(&config.transformer, &selection, destination.get());

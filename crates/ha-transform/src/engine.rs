@@ -9,21 +9,26 @@ use kustomize_krm::{Edit, Manifests, Path, Severity};
 use crate::builds::{Proposal, WorkloadKey};
 use crate::chart::Charts;
 use crate::explanation::{Explanation, PassedOver};
-use crate::finding::Finding;
-use crate::inventory::{Inventory, Unreadable, Upgrade};
+use crate::finding::{Finding, Tally};
+use crate::inventory::{Inventory, Unreadable, Upgrade, Workload};
 use crate::plan::Plan;
 use crate::policy::{Policy, Settings};
 use crate::rules::{self, Case, Input, Report, Rule};
 use crate::scope::Scope;
 use crate::{room, write};
 
-/// Few workloads have more findings or edits than this.
-const ROOM_PER_WORKLOAD: usize = 8;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Transform,
     Review,
+}
+
+/// What becomes of the fixes of a workload that gets only the default pattern.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Routine {
+    #[default]
+    Listed,
+    Counted,
 }
 
 /// What bears on the findings of a run, and never on its edits.
@@ -32,12 +37,14 @@ pub(crate) struct Occasion<'m> {
     pub(crate) purpose: Purpose,
     pub(crate) live: Option<&'m Manifests<'m>>,
     pub(crate) now: Option<SystemTime>,
+    pub(crate) routine: Routine,
 }
 
 #[derive(Default)]
 pub(crate) struct Run<'m> {
     pub(crate) edits: Vec<Edit<'m>>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) tally: Tally,
     pub(crate) workloads: Vec<Explanation>,
     pub(crate) passed_over: Vec<PassedOver>,
     /// Only within a repository.
@@ -50,14 +57,19 @@ pub(crate) fn run<'m>(
     scope: &Scope<'m>,
     occasion: Occasion<'m>,
 ) -> Run<'m> {
-    let (policy, Occasion { purpose, live, now }) = (&*scope.policy, occasion);
+    let (
+        policy,
+        Occasion {
+            purpose,
+            live,
+            now,
+            routine,
+        },
+    ) = (&*scope.policy, occasion);
     let upgrade = live.map(|live| Upgrade::new(live, manifests));
     let inventory = Inventory::new(manifests, charts, scope);
     let room = room::survey(&inventory, policy);
-    let (mut run, mut unwritable) = (Run::default(), Vec::new());
-    // Room that stays unused costs nothing, whereas growing leaves a large copy behind.
-    let mut placed = Vec::with_capacity(inventory.workloads.len() * ROOM_PER_WORKLOAD);
-    run.edits.reserve(inventory.workloads.len() * ROOM_PER_WORKLOAD);
+    let (mut run, mut placed, mut unwritable) = (Run::default(), Vec::new(), Vec::new());
     // The workloads of a release are written together, and any other by itself.
     for workloads in inventory.workloads.chunk_by(|a, b| a.home() == b.home()) {
         let plans = workloads.iter().map(|workload| {
@@ -93,9 +105,16 @@ pub(crate) fn run<'m>(
                 written: &written,
                 live,
             };
-            rules::judge_workload(&case, |rule, report| {
-                placed.push((Some(workload.home()), finding(rule, report, policy, purpose)));
-            });
+            let mut reports = rules::judge_workload(&case);
+            if (purpose, routine) == (Purpose::Transform, Routine::Counted) {
+                count_routine(&mut reports, workload, &mut run.tally);
+            }
+            for (rule, report) in reports {
+                placed.push((
+                    Some(workload.home()),
+                    finding(rule, report, policy, purpose),
+                ));
+            }
         }
     }
     let input = Input {
@@ -107,12 +126,13 @@ pub(crate) fn run<'m>(
         upgrade: upgrade.as_ref(),
         now,
     };
-    rules::judge_input(&input, |rule, report| {
-        placed.push((report.place, finding(rule, report, policy, purpose)));
-    });
-    if !placed.is_sorted_by_key(|(place, _)| *place) {
-        placed.sort_by_cached_key(|(place, _)| *place);
+    for (rule, report) in rules::judge_input(&input) {
+        placed.push((
+            report.site.resource(),
+            finding(rule, report, policy, purpose),
+        ));
     }
+    placed.sort_by_cached_key(|(place, _)| *place);
     run.findings = placed.into_iter().map(|(_, finding)| finding).collect();
     run.findings
         .iter_mut()
@@ -135,6 +155,26 @@ pub(crate) fn run<'m>(
     run
 }
 
+/// Moves the fixes of a workload from its reports to the tally, if all of them are routine.
+fn count_routine<'m>(
+    reports: &mut Vec<(Rule, Report<'m>)>,
+    workload: &Workload<'m>,
+    tally: &mut Tally,
+) {
+    let is_routine = |(rule, report): &(Rule, Report<'m>)| {
+        rule.is_routine()
+            && report.notes.is_empty()
+            && report.site.resource() == Some(workload.resource)
+    };
+    let fixes = || reports.iter().filter(|(_, report)| report.is_fix);
+    // The fixes for the workloads of a release all become the release's.
+    if workload.inside.is_none() && fixes().next().is_some() && fixes().all(is_routine) {
+        tally.fixes += fixes().count();
+        tally.workloads += 1;
+        reports.retain(|(_, report)| !report.is_fix);
+    }
+}
+
 fn finding(rule: Rule, mut report: Report<'_>, policy: &Policy, purpose: Purpose) -> Finding {
     // There are several for each workload, and all are kept to the end.
     report.notes.shrink_to_fit();
@@ -144,6 +184,7 @@ fn finding(rule: Rule, mut report: Report<'_>, policy: &Policy, purpose: Purpose
         .severity(rule)
         .or(report.severity)
         .unwrap_or(rule.severity());
+    let (resource, location) = report.site.resolve(&report.field);
     Finding {
         rule,
         severity: if is_fixed { Severity::Info } else { severity },
@@ -151,10 +192,10 @@ fn finding(rule: Rule, mut report: Report<'_>, policy: &Policy, purpose: Purpose
         fixable: report.is_fix,
         remedy: report.remedy,
         notes: report.notes,
-        resource: report.resource,
+        resource,
         workload: None,
         field: report.field,
-        location: report.location,
+        location,
         related: report.related,
     }
 }

@@ -45,6 +45,17 @@ pub struct Related {
     pub label: String,
 }
 
+/// The fixes that [`counting_routine_fixes`](crate::Transformer::counting_routine_fixes) left out
+/// of the findings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// How many there were.
+    pub fixes: usize,
+    /// How many workloads they were for. No fix among the findings is for one of these.
+    pub workloads: usize,
+}
+
 impl Finding {
     /// The message, the remedy and the notes as one paragraph.
     pub fn text(&self) -> String {

@@ -66,7 +66,7 @@ mod write;
 pub use builds::Build;
 pub use error::Error;
 pub use explanation::{Explanation, LeftAlone, PassedOver};
-pub use finding::{Finding, Related};
+pub use finding::{Finding, Related, Tally};
 pub use kustomize_krm::{Error as SourceError, Location, Path, ResourceRef, Severity, Source};
 pub use policy::{Mode, Policy};
 pub use restraint::Part;

@@ -8,10 +8,10 @@ use kustomize_krm::{Manifests, Severity, Source};
 use crate::builds::{self, Build};
 use crate::chart::Charts;
 use crate::drill;
-use crate::engine::{self, Occasion, Purpose};
+use crate::engine::{self, Occasion, Purpose, Routine};
 use crate::error::Error;
 use crate::explanation::{Explanation, PassedOver};
-use crate::finding::Finding;
+use crate::finding::{Finding, Tally};
 use crate::policy::{Mode, Policy};
 use crate::scope::Scope;
 
@@ -20,6 +20,7 @@ use crate::scope::Scope;
 pub struct Transformer {
     policy: Option<Policy>,
     now: Option<SystemTime>,
+    routine: Routine,
 }
 
 /// What a run gives back.
@@ -30,6 +31,8 @@ pub struct Outcome<T> {
     pub output: T,
     /// Every change made and everything that needs attention, in the order of the input.
     pub findings: Vec<Finding>,
+    /// The changes that were only counted. There are none unless that was asked for.
+    pub routine: Tally,
     /// The policy's `failOn`.
     pub fail_on: Severity,
     /// Whether a finding that was not fixed reached `fail_on`. If so, nothing in
@@ -65,6 +68,7 @@ impl<T> Outcome<T> {
         Ok(Outcome {
             output: convert(self.output)?,
             findings: self.findings,
+            routine: self.routine,
             fail_on: self.fail_on,
             failed: self.failed,
             is_resource_list: self.is_resource_list,
@@ -83,7 +87,10 @@ impl Transformer {
     /// Uses `policy`, whatever the input holds.
     pub fn with_policy(policy: Policy) -> Self {
         let policy = Some(policy);
-        Self { policy, now: None }
+        Self {
+            policy,
+            ..Self::default()
+        }
     }
 
     /// Tells it the time, so that it can report entries whose `until` has passed. The manifests
@@ -92,6 +99,15 @@ impl Transformer {
     pub fn at(self, now: SystemTime) -> Self {
         let now = Some(now);
         Self { now, ..self }
+    }
+
+    /// For a caller that shows only a summary. Where a workload gets nothing but the default
+    /// pattern, its fixes are counted in [`Outcome::routine`] and left out of the findings, which
+    /// saves time and memory. A ResourceList and a repository still have every fix listed.
+    #[must_use]
+    pub fn counting_routine_fixes(self) -> Self {
+        let routine = Routine::Counted;
+        Self { routine, ..self }
     }
 
     /// Transforms YAML or JSON text: a stream, a `kind: List` or a ResourceList.
@@ -119,6 +135,7 @@ impl Transformer {
         }
         let purpose = scope.policy.purpose(Purpose::Transform);
         let charts = Charts::read(&manifests, &scope)?;
+        let is_resource_list = manifests.is_resource_list();
         let mut run = engine::run(
             &manifests,
             &charts,
@@ -127,6 +144,11 @@ impl Transformer {
                 purpose,
                 live: None,
                 now: self.now,
+                routine: if is_resource_list {
+                    Routine::Listed
+                } else {
+                    self.routine
+                },
             },
         );
         let fail_on = scope.policy.fail_on(purpose);
@@ -136,9 +158,9 @@ impl Transformer {
             .any(|finding| finding.fails(purpose, fail_on));
         if failed {
             run.edits.clear();
+            run.tally = Tally::default();
             run.findings.retain(|finding| finding.is_open(purpose));
         }
-        let is_resource_list = manifests.is_resource_list();
         let reported = run.findings.iter().filter(|_| is_resource_list);
         let results: Vec<_> = reported.map(Finding::to_result).collect();
         let mut output = manifests
@@ -154,6 +176,7 @@ impl Transformer {
         Ok(Outcome {
             output,
             findings: run.findings,
+            routine: run.tally,
             fail_on,
             failed,
             is_resource_list,
@@ -226,6 +249,7 @@ impl Transformer {
         Ok(Outcome {
             output: merged.texts,
             findings: merged.findings,
+            routine: Tally::default(),
             fail_on: merged.fail_on.unwrap_or(Severity::Error),
             failed: merged.failed,
             is_resource_list: false,
@@ -279,6 +303,7 @@ impl Transformer {
                 purpose: Purpose::Review,
                 live,
                 now: self.now,
+                routine: Routine::Listed,
             },
         );
         let fail_on = scope.policy.fail_on(Purpose::Review);

@@ -73,7 +73,11 @@ impl<'t> Collector<'t> {
 
     pub(crate) fn function_config(&mut self, node: Node<'t>) -> Item {
         let text = |key| text_of(node, key).unwrap_or_default();
-        self.item(node, Home::FunctionConfig, (text("apiVersion"), text("kind")))
+        self.item(
+            node,
+            Home::FunctionConfig,
+            (text("apiVersion"), text("kind")),
+        )
     }
 
     pub(crate) fn finish(mut self, tree: &Tree<'_>) -> (Vec<Item>, Vec<ObjectType>) {
@@ -81,16 +85,24 @@ impl<'t> Collector<'t> {
         (self.items, self.types)
     }
 
-    fn item(&mut self, node: Node<'t>, home: Home, (api_version, kind): (&'t str, &'t str)) -> Item {
-        let object_type = *self.positions.entry((api_version, kind)).or_insert_with(|| {
-            let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
-            self.types.push(ObjectType {
-                api_version: api_version.to_owned(),
-                group: group.to_owned(),
-                kind: kind.to_owned(),
+    fn item(
+        &mut self,
+        node: Node<'t>,
+        home: Home,
+        (api_version, kind): (&'t str, &'t str),
+    ) -> Item {
+        let object_type = *self
+            .positions
+            .entry((api_version, kind))
+            .or_insert_with(|| {
+                let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
+                self.types.push(ObjectType {
+                    api_version: api_version.to_owned(),
+                    group: group.to_owned(),
+                    kind: kind.to_owned(),
+                });
+                self.types.len() - 1
             });
-            self.types.len() - 1
-        });
         let metadata = node.get("metadata");
         let in_metadata = |key| metadata?.get(key).map(Node::id);
         Item {

@@ -41,9 +41,9 @@ pub(crate) fn brief<T>(outcome: &Outcome<T>) {
         Rule::UnseenResources,
     ]);
 
-    let runs = fixed.chunk_by(|a, b| a.resource == b.resource);
-    let resources: HashSet<_> = runs.map(|run| &run[0].resource).collect();
-    let verdict = match (outcome.failed, is_transform, fixed.len()) {
+    let resources: HashSet<_> = fixed.iter().map(|finding| &finding.resource).collect();
+    let changes = fixed.len() + outcome.routine.fixes;
+    let verdict = match (outcome.failed, is_transform, changes) {
         (true, true, _) => "failed, and changed nothing".to_owned(),
         (true, false, _) => "the check failed".to_owned(),
         (false, false, _) => "the check passed".to_owned(),
@@ -51,7 +51,7 @@ pub(crate) fn brief<T>(outcome: &Outcome<T>) {
         (false, true, count) => format!(
             "{} for {}",
             counted(count, "change"),
-            counted(resources.len(), "resource")
+            counted(resources.len() + outcome.routine.workloads, "resource")
         ),
     };
     let tallies = [

@@ -190,6 +190,7 @@ impl Build<'_> {
             &charts,
             &scope,
             Occasion {
+                routine: engine::Routine::Listed,
                 purpose,
                 live: None,
                 now,

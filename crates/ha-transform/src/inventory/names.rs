@@ -35,7 +35,10 @@ impl<'m> Taken<'m> {
     fn claim(&mut self, name: &str, namespace: Option<&'m str>) -> bool {
         let namespaces = self.0.entry(name.into()).or_default();
         let may_clash = (namespaces.first()).is_some_and(|first| first.and(namespace).is_none());
-        let free = namespaces.binary_search(&namespace).err().filter(|_| !may_clash);
+        let free = namespaces
+            .binary_search(&namespace)
+            .err()
+            .filter(|_| !may_clash);
         free.inspect(|&place| namespaces.insert(place, namespace))
             .is_some()
     }

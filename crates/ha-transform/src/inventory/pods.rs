@@ -197,7 +197,10 @@ impl<'m> PodIndex<'m> {
         self.all.add(namespace, position);
         for (key, value) in &labels {
             let hash = self.hash(key, value);
-            self.by_label.entry(hash).or_default().add(namespace, position);
+            self.by_label
+                .entry(hash)
+                .or_default()
+                .add(namespace, position);
         }
         self.groups.push(PodGroup {
             resource,

@@ -82,7 +82,10 @@ impl Count {
     }
 
     pub(crate) fn to_value(&self) -> Value {
-        Value::plain(&self.to_string())
+        match self {
+            Self::Fixed(count) => (*count).into(),
+            Self::Variable { .. } => Value::plain(&self.to_string()),
+        }
     }
 }
 

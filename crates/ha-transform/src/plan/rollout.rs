@@ -91,7 +91,7 @@ fn is_variable(workload: &Workload<'_>, rolling: Option<&Rolling>) -> bool {
         .flat_map(|r| [&r.max_surge, &r.max_unavailable]);
     amounts.any(|amount| matches!(amount, Amount::Variable(_)))
         || (workload.resource.has(&["spec", "strategy"])
- && fields.iter().any(|keys| workload.has_setter(&field(keys))))
+            && fields.iter().any(|keys| workload.has_setter(&field(keys))))
 }
 
 /// Why a surge pod may find no place.

@@ -9,6 +9,7 @@ use std::str::FromStr;
 use kustomize_krm::{Severity, near_miss};
 use serde::{Deserialize, Deserializer};
 
+use self::report::Site;
 pub(crate) use self::report::{Case, Input, Report};
 use crate::policy::Annotations;
 use crate::role::Role;
@@ -167,6 +168,19 @@ impl Rule {
         self.definition().documentation
     }
 
+    /// Whether its fix is part of the default pattern, which any workload may get.
+    pub(crate) fn is_routine(self) -> bool {
+        matches!(
+            self,
+            Self::TooFewReplicas
+                | Self::MissingBudget
+                | Self::MissingSpread
+                | Self::SpreadCountsOldPods
+                | Self::DisruptiveRollout
+                | Self::AbruptShutdown
+        )
+    }
+
     fn applies_to(self, case: &Case<'_, '_>) -> bool {
         let is_judged = match (case.plan.subject.verdict.role, case.workload.off_limits) {
             // A subpackage's own run cannot see its parent's budgets and autoscalers.
@@ -181,41 +195,51 @@ impl Rule {
     }
 }
 
-pub(crate) fn judge_workload<'m>(case: &Case<'_, 'm>, mut take: impl FnMut(Rule, Report<'m>)) {
-    for &rule in Rule::ALL.iter().filter(|rule| rule.applies_to(case)) {
-        for check in rule.definition().checks {
-            let Check::Workload(check) = check else {
-                continue;
-            };
-            for report in check(case) {
-                // A fix is made whatever another resource ignores, so it is always reported.
-                if report.is_fix || !is_ignored(rule, &report) {
-                    take(rule, report);
-                }
-            }
-        }
-    }
+pub(crate) fn judge_workload<'m>(case: &Case<'_, 'm>) -> Vec<(Rule, Report<'m>)> {
+    let mut reports = run(
+        |rule| rule.applies_to(case),
+        |check| match check {
+            Check::Workload(check) => check(case),
+            Check::Input(_) => Vec::new(),
+        },
+    );
+    // A fix is made whatever another resource ignores, so it is always reported.
+    reports.retain(|(rule, report)| report.is_fix || !is_ignored(*rule, report));
+    reports
 }
 
-pub(crate) fn judge_input<'m>(input: &Input<'_, 'm>, mut take: impl FnMut(Rule, Report<'m>)) {
-    for &rule in Rule::ALL.iter().filter(|rule| !input.policy.ignores(**rule)) {
+pub(crate) fn judge_input<'m>(input: &Input<'_, 'm>) -> Vec<(Rule, Report<'m>)> {
+    let mut reports = run(
+        |rule| !input.policy.ignores(rule),
+        |check| match check {
+            Check::Input(check) => check(input),
+            Check::Workload(_) => Vec::new(),
+        },
+    );
+    reports.retain(|(rule, report)| !is_ignored(*rule, report));
+    reports
+}
+
+fn run<'m>(
+    applies: impl Fn(Rule) -> bool,
+    judge: impl Fn(&Check) -> Vec<Report<'m>>,
+) -> Vec<(Rule, Report<'m>)> {
+    let mut reports = Vec::with_capacity(8);
+    for &rule in Rule::ALL.iter().filter(|rule| applies(**rule)) {
         for check in rule.definition().checks {
-            let Check::Input(check) = check else {
-                continue;
-            };
-            for report in check(input) {
-                if !is_ignored(rule, &report) {
-                    take(rule, report);
-                }
+            for report in judge(check) {
+                reports.push((rule, report));
             }
         }
     }
+    reports
 }
 
 /// The `ignore` annotation also works on whatever else a finding is about, such as a budget.
 fn is_ignored(rule: Rule, report: &Report<'_>) -> bool {
     report
-        .place
+        .site
+        .resource()
         .is_some_and(|resource| Annotations::read(resource).is_ok_and(|own| own.ignores(rule)))
 }
 

@@ -38,10 +38,8 @@ pub(crate) struct Input<'a, 'm> {
 }
 
 pub(crate) struct Report<'m> {
-    pub(crate) place: Option<Resource<'m>>,
-    pub(crate) resource: ResourceRef,
+    pub(crate) site: Site<'m>,
     pub(crate) field: Path,
-    pub(crate) location: Location,
     pub(crate) message: String,
     pub(crate) remedy: String,
     pub(crate) is_fix: bool,
@@ -49,6 +47,32 @@ pub(crate) struct Report<'m> {
     pub(crate) related: Vec<Related>,
     /// Set where the input shows more or less harm than the rule usually means.
     pub(crate) severity: Option<Severity>,
+}
+
+/// What a report is about.
+pub(crate) enum Site<'m> {
+    /// The report's field of a resource.
+    Field(Resource<'m>),
+    /// Some other place in a resource.
+    Within(Resource<'m>, Location),
+    Outside(Box<ResourceRef>, Location),
+}
+
+impl<'m> Site<'m> {
+    pub(crate) fn resource(&self) -> Option<Resource<'m>> {
+        match self {
+            Self::Field(resource) | Self::Within(resource, _) => Some(*resource),
+            Self::Outside(..) => None,
+        }
+    }
+
+    pub(crate) fn resolve(self, field: &Path) -> (ResourceRef, Location) {
+        match self {
+            Self::Field(resource) => (resource.reference(), resource.location(field)),
+            Self::Within(resource, location) => (resource.reference(), location),
+            Self::Outside(resource, location) => (*resource, location),
+        }
+    }
 }
 
 impl<'a, 'm> Case<'a, 'm> {
@@ -147,15 +171,7 @@ impl<'m> Input<'_, 'm> {
 
 impl<'m> Report<'m> {
     pub(super) fn new(resource: Resource<'m>, field: Path, message: impl Into<String>) -> Self {
-        Self {
-            place: Some(resource),
-            ..Self::at(
-                resource.reference(),
-                resource.location(&field),
-                field,
-                message,
-            )
-        }
+        Self::on(Site::Field(resource), field, message.into())
     }
 
     /// A report on something outside the input.
@@ -165,12 +181,18 @@ impl<'m> Report<'m> {
         field: Path,
         message: impl Into<String>,
     ) -> Self {
-        Self {
-            place: None,
-            resource,
+        Self::on(
+            Site::Outside(Box::new(resource), location),
             field,
-            location,
-            message: message.into(),
+            message.into(),
+        )
+    }
+
+    fn on(site: Site<'m>, field: Path, message: String) -> Self {
+        Self {
+            site,
+            field,
+            message,
             remedy: String::new(),
             is_fix: false,
             notes: Vec::new(),

@@ -47,7 +47,8 @@ fn uninspected_chart<'m>(input: &Input<'_, 'm>) -> Vec<Report<'m>> {
         .chain(others)
         .filter(|report| {
             !report
-                .place
+                .site
+                .resource()
                 .is_some_and(|resource| input.policy.skips(resource))
         })
         .collect()

@@ -1,6 +1,6 @@
 use kustomize_krm::{Path, Severity};
 
-use super::{Check, Definition, Input, Report};
+use super::{Check, Definition, Input, Report, Site};
 use crate::inventory::Unreadable;
 
 pub(super) const RULE: Definition = Definition {
@@ -29,7 +29,7 @@ fn unreadable_workload<'m>(input: &Input<'_, 'm>) -> Vec<Report<'m>> {
             Path::default(),
             format!("it is left unchanged: {}", cause.message),
         );
-        report.location = cause.location.clone();
+        report.site = Site::Within(*resource, cause.location.clone());
 
         report.advise(format!("correct it at {}", cause.location))
     })

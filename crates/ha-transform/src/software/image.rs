@@ -8,7 +8,9 @@ pub(crate) struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub(crate) fn new(reference: &'a str) -> Self {
-        let named = reference.split_once('@').map_or(reference, |(named, _)| named);
+        let named = reference
+            .split_once('@')
+            .map_or(reference, |(named, _)| named);
         // The colon of a registry's port is followed by a path, and a variable's by a brace.
         let tagged = named
             .match_indices(':')

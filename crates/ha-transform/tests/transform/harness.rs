@@ -1,6 +1,10 @@
 //! Runs a case, and holds it to the promises that every case must keep.
 
-use ha_transform::{Explanation, Finding, Policy, Review, Rule, Severity, Source, Transformer};
+use std::collections::HashSet;
+
+use ha_transform::{
+    Explanation, Finding, Outcome, Policy, Review, Rule, Severity, Source, Transformer,
+};
 use pretty_assertions::assert_eq;
 use serde_yaml::Value;
 use yaml_layouts::read;
@@ -56,6 +60,8 @@ pub(crate) fn run_text(transformer: &Transformer, input: &str) -> Run {
         "a fix changes something:\n{input}"
     );
 
+    assert_counting_loses_nothing(transformer, input, &first);
+
     let objects = read(&first.output);
     let mut documents = input
         .split("\n---")
@@ -71,6 +77,27 @@ pub(crate) fn run_text(transformer: &Transformer, input: &str) -> Run {
         objects,
         findings: first.findings,
     }
+}
+
+#[track_caller]
+fn assert_counting_loses_nothing(transformer: &Transformer, input: &str, listed: &Outcome<String>) {
+    let counting = transformer.clone().counting_routine_fixes();
+    let counted = counting.transform(input).unwrap();
+    assert_eq!(counted.output, listed.output);
+    let (kept, left_out): (Vec<_>, Vec<_>) =
+        (listed.findings.iter().cloned()).partition(|finding| counted.findings.contains(finding));
+    assert_eq!(counted.findings, kept);
+    assert!(left_out.iter().all(|f| f.fixable && f.notes.is_empty()));
+    let workloads: HashSet<_> = left_out.iter().map(|finding| &finding.resource).collect();
+    assert!(
+        !kept
+            .iter()
+            .any(|f| f.fixable && workloads.contains(&f.resource))
+    );
+    assert_eq!(
+        (counted.routine.fixes, counted.routine.workloads),
+        (left_out.len(), workloads.len())
+    );
 }
 
 /// What `check` finds with no policy. The objects are those of the input.

@@ -1,7 +1,7 @@
 //! The rules that only report, at their edges. `failure_reports` has the plain case of each.
 
 use crate::fixtures::*;
-use crate::harness::{check, entry, explain, run};
+use crate::harness::{check, entry, explain, run, transformer};
 
 fn held(replicas: u32) -> Object {
     web()
@@ -233,4 +233,24 @@ fn every_part_of_the_pattern_is_changed_or_explained() {
         "shutdown: no Service in the input selects its pods",
     ];
     assert_eq!(left, expected);
+}
+
+#[test]
+fn only_the_default_pattern_is_counted_and_never_in_a_resource_list() {
+    let counted = |spec: &str, input: &str| {
+        let outcome = transformer(spec)
+            .counting_routine_fixes()
+            .transform(input)
+            .unwrap();
+        let listed = outcome.findings.iter().filter(|finding| finding.fixable);
+        (outcome.routine.fixes, listed.count())
+    };
+    let input = stream(&[web(), service()]);
+    assert_eq!(counted("", &input), (5, 0));
+    assert_eq!(counted(&entry("role: singleton"), &input), (0, 1));
+    let items = serde_json::to_string(&yaml_layouts::read(&input)).unwrap();
+    assert_eq!(
+        counted("", &format!("kind: ResourceList\nitems: {items}\n")),
+        (0, 5)
+    );
 }

@@ -87,7 +87,8 @@ impl<'t> Style<'t> {
 
     /// As much of that as the markers and separators around `node` need.
     pub(crate) fn around(self, node: Node<'t>) -> Self {
-        self.with_newline_of(&node.source()[node.span()]).inside(node)
+        self.with_newline_of(&node.source()[node.span()])
+            .inside(node)
     }
 
     /// Notices when `node` is where JSON begins.

@@ -18,7 +18,10 @@ pub(crate) fn verify(node: Node<'_>, splice: &Splice, target: &Value) -> Result<
         (text::column(source, node.start()), end)
     };
     let kept = |range| source.get(range).ok_or_else(|| unsafe_layout(node));
-    let (before, after) = (kept(node.start()..splice.range.start)?, kept(splice.range.end..end)?);
+    let (before, after) = (
+        kept(node.start()..splice.range.start)?,
+        kept(splice.range.end..end)?,
+    );
     let edited = [&" ".repeat(margin), before, &splice.text, after].concat();
     let is_right = Tree::parse(&edited).is_ok_and(|tree| {
         let mut roots = tree.roots();

@@ -171,8 +171,8 @@ impl Skimmer<'_> {
             }
             line = line_end + 1;
         }
-        let link = self.undecoded();
-        self.push(Kind::Scalar(Quoting::Block), header, end, link);
+        let text = self.undecoded();
+        self.push(Kind::Scalar(Quoting::Block), header, end, text);
         self.seek_token(line);
         Some(())
     }
