@@ -270,10 +270,25 @@ impl<'m> Carrier<'_, '_, 'm> {
             ("spec", spec),
         ]);
         // With a target, a workload that the chart no longer has is no error.
-        let target = Value::mapping([("kind", kind.into()), ("name", name.into())]);
+        let target = Value::mapping([("kind", kind.into()), ("name", as_pattern(name).into())]);
         Some(Value::mapping([
             ("target", target),
             ("patch", format!("{OUR_PATCH}\n{}", body.to_yaml()).into()),
         ]))
     }
+}
+
+/// kustomize takes the name in a target for a regular expression.
+fn as_pattern(name: &str) -> String {
+    // Flux has to find a variable as it is written.
+    if name.contains("${") {
+        return name.to_owned();
+    }
+    let literal = |c: char| match c {
+        '-' => c.to_string(),
+        // Unlike a backslash, this means nothing to Flux's substitution.
+        '.' => "[.]".to_owned(),
+        _ => regex::escape(&c.to_string()),
+    };
+    name.chars().map(literal).collect()
 }

@@ -57,6 +57,17 @@ fn each_setting_goes_in_the_charts_own_value_or_else_in_a_patch() {
 }
 
 #[test]
+fn a_patch_is_aimed_at_its_workloads_very_name() {
+    for (name, pattern) in [("a.b", "a[.]b"), ("a|b", r"a\|b"), ("a+b", r"a\+b")] {
+        let release = release("metrics-server", "").spec(&format!("releaseName: '{name}'"));
+        run("", &[release]).has(
+            "spec.postRenderers.0.kustomize.patches.0.target.name",
+            &format!("'{pattern}-metrics-server'"),
+        );
+    }
+}
+
+#[test]
 fn a_budget_that_the_chart_lacks_goes_beside_the_release_in_its_target_namespace() {
     let instance = "spec.selector.matchExpressions.1";
     run(
