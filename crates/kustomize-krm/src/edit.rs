@@ -145,7 +145,6 @@ pub fn rewrite(source: Source<'_>, change: impl FnOnce(&mut Value)) -> Result<St
 fn splice_for(node: Node<'_>, value: &Value, style: Style<'_>) -> Result<Splice, Fault> {
     let attempt = |style| {
         let mut editor = Editor::default();
-        editor.splices.reserve(16);
         editor.update_root(node, value, style)?;
         let splice = splice::join(node.source(), &mut editor.splices)?;
         verify(node, &splice, value).map(|()| splice)

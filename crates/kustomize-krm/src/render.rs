@@ -14,8 +14,9 @@ use crate::stream;
 use crate::value::Value;
 use crate::yaml::edit::{Comments, Editor, Entry, Step, close_open_end, rearrange, unsafe_layout};
 use crate::yaml::emit::NewEntry;
+use crate::yaml::splice::{self, Splice};
 use crate::yaml::style::Style;
-use crate::yaml::{Fault, Node, NodeId, splice};
+use crate::yaml::{Fault, Layout, Node, NodeId, text};
 
 impl Manifests<'_> {
     /// The text of each source with the edits made, in the form that it came in. `results` are
@@ -131,6 +132,7 @@ fn render_file<'m>(
     for wrapper in wrappers {
         edit_items(file, file.tree.node(wrapper), &turnover, &mut editor)?;
     }
+    drop(turnover);
     if let Some(root) = file.resource_list.filter(|_| !results.is_empty()) {
         add_results(file, file.tree.node(root), results, &mut editor)?;
     }
@@ -227,14 +229,11 @@ fn add_results(
     editor: &mut Editor,
 ) -> Result<(), Fault> {
     let style = file.style().inside(root);
-    let mut new: Vec<Value> = results.iter().map(FunctionResult::to_value).collect();
     let Some(entry) = entry_named(root, "results") else {
-        let (key, value) = (Some("results"), &Value::Sequence(new));
-        let kept = Entry::all(root).into_iter().map(Step::Keep);
-        let steps = kept.chain([Step::Insert(NewEntry { key, value })]);
-        extend_list(root, steps.collect(), style, editor);
+        start_results(root, results, style, editor);
         return Ok(());
     };
+    let mut new: Vec<Value> = results.iter().map(FunctionResult::to_value).collect();
     let earlier = entry.value.to_value();
     if earlier.items().is_empty() {
         return editor.replace(entry, &Value::Sequence(new), style);
@@ -246,6 +245,47 @@ fn add_results(
     let steps = kept.chain(new.iter().map(as_item));
     extend_list(entry.value, steps.collect(), style, editor);
     Ok(())
+}
+
+fn start_results(
+    root: Node<'_>,
+    results: &[FunctionResult],
+    style: Style<'_>,
+    editor: &mut Editor,
+) {
+    // Their values take several times the memory of their text, so where lines can simply be
+    // appended, they are made one at a time.
+    let can_append = root.layout() == Some(Layout::Block) && !root.is_open_ended();
+    let mut values = results.iter().map(FunctionResult::to_value);
+    let first = values
+        .by_ref()
+        .take(if can_append { 1 } else { usize::MAX });
+    let (key, value) = (Some("results"), &Value::Sequence(first.collect()));
+    let kept = Entry::all(root).into_iter().map(Step::Keep);
+    let steps = kept.chain([Step::Insert(NewEntry { key, value })]);
+    extend_list(root, steps.collect(), style, editor);
+
+    let end = editor
+        .splices
+        .last()
+        .map_or(root.end(), |splice| splice.range.end);
+    let first_key = root.children().next();
+    let column = text::column(
+        root.source(),
+        first_key.map_or(root.start(), Node::outer_start),
+    ) + style.dash_indent;
+    let line = style.line(column);
+    for value in &mut values {
+        let item = style.block_entry(
+            &line,
+            NewEntry {
+                key: None,
+                value: &value,
+            },
+            column,
+        );
+        editor.splices.push(Splice::insert(end, item.as_str()));
+    }
 }
 
 fn as_item<'t>(value: &Value) -> Step<'t, '_> {

@@ -43,8 +43,11 @@ fn main() -> Result<()> {
             YQ_IN_LIST,
         )?;
         bench.corpus("The corpus as one stream", &stream, YQ)?;
+        let anchored = stream + "---\nlast: &anchor value\n";
+        bench.corpus("The same, ending in an anchor", &anchored, YQ)?;
     }
     bench.generated("with Services", inputs::PLAIN)?;
+    bench.generated_list()?;
     let related = inputs::plain_with("serviceAccountName: web", "") + inputs::RELATED;
     bench.generated("with an HPA, a budget and RBAC too", &related)?;
     let sized = inputs::plain_with("", "resources: {requests: {cpu: 100m, memory: 256Mi}}");
@@ -91,6 +94,14 @@ impl Bench {
             ours.seconds / thousand.seconds
         );
         row(&format!("10,000 {name}"), &large, ours, &compared)
+    }
+
+    fn generated_list(&self) -> Result<()> {
+        let list = inputs::resource_list(&inputs::repeated(inputs::PLAIN, 10_000));
+        let input = self.write("input.yaml", &list)?;
+        let [ours, yq] = compare([(&[OURS], &input), (&["yq", YQ_IN_LIST], &input)])?;
+        let name = "The same as a ResourceList, with 50,000 results";
+        row(name, &input, ours, &faster(ours, yq, "yq"))
     }
 
     /// `more` goes in the kustomization.

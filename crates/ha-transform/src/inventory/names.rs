@@ -34,13 +34,18 @@ impl<'m> Taken<'m> {
 
     fn claim(&mut self, name: &str, namespace: Option<&'m str>) -> bool {
         let namespaces = self.0.entry(name.into()).or_default();
-        let may_clash = (namespaces.first()).is_some_and(|first| first.and(namespace).is_none());
-        let free = namespaces
-            .binary_search(&namespace)
-            .err()
-            .filter(|_| !may_clash);
-        free.inspect(|&place| namespaces.insert(place, namespace))
-            .is_some()
+        // A missing namespace may equal any, and sorts first.
+        if namespaces
+            .first()
+            .is_some_and(|first| first.is_none() || namespace.is_none())
+        {
+            return false;
+        }
+        let Err(place) = namespaces.binary_search(&namespace) else {
+            return false;
+        };
+        namespaces.insert(place, namespace);
+        true
     }
 
     /// The workload's name with `suffix`, and then with a number too, until one is free.

@@ -243,6 +243,7 @@ impl<'s> Draft<'s> {
         } else {
             Effect::New
         };
+        // They borrow the slot.
         drop(steps);
         self.record.0.insert(slot, Entry { wrote, before });
         effect

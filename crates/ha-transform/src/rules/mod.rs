@@ -168,7 +168,8 @@ impl Rule {
         self.definition().documentation
     }
 
-    /// Whether its fix is part of the default pattern, which any workload may get.
+    /// Whether its fix is part of the default pattern, which any workload may get. Unless it
+    /// has a note, such a fix may be counted and never shown.
     pub(crate) fn is_routine(self) -> bool {
         matches!(
             self,
@@ -224,7 +225,7 @@ fn run<'m>(
     applies: impl Fn(Rule) -> bool,
     judge: impl Fn(&Check) -> Vec<Report<'m>>,
 ) -> Vec<(Rule, Report<'m>)> {
-    let mut reports = Vec::with_capacity(8);
+    let mut reports = Vec::new();
     for &rule in Rule::ALL.iter().filter(|rule| applies(**rule)) {
         for check in rule.definition().checks {
             for report in judge(check) {

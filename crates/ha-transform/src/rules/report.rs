@@ -13,7 +13,7 @@ use crate::policy::Policy;
 use crate::role::Evidence;
 use crate::write::Written;
 
-/// In bytes.
+/// Room for most, so that writing one allocates once.
 const USUAL_REMEDY: usize = 72;
 
 /// One workload, and what this run does to it.

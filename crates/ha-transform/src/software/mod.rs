@@ -79,6 +79,8 @@ static KNOWN: LazyLock<Vec<Row>> = LazyLock::new(|| {
 #[derive(Default)]
 struct Names {
     whole: HashMap<&'static str, Vec<usize>>,
+    /// Hashing every ending of a very long name would take quadratic time.
+    longest: usize,
     /// What comes before a `*`.
     stems: Vec<(&'static str, usize)>,
 }
@@ -91,6 +93,7 @@ static NAMES: LazyLock<Names> = LazyLock::new(|| {
             .iter()
             .filter_map(|image| image.rsplit('/').next())
         {
+            names.longest = names.longest.max(name.len());
             match name.split_once('*') {
                 Some((stem, _)) => names.stems.push((stem, position)),
                 None => names.whole.entry(name).or_default().push(position),
@@ -107,7 +110,9 @@ impl Names {
         let endings = std::iter::successors(Some(name), |rest| Some(rest.split_once('-')?.1));
         let mut rows = BTreeSet::new();
         for ending in endings {
-            rows.extend(self.whole.get(ending).into_iter().flatten());
+            if ending.len() <= self.longest {
+                rows.extend(self.whole.get(ending).into_iter().flatten());
+            }
             let stems = self
                 .stems
                 .iter()

@@ -218,7 +218,7 @@ impl<'t> Node<'t> {
 
     /// The first place where Kubernetes, kustomize and kpt would not agree on the meaning.
     pub(crate) fn flaw(self) -> Option<Fault> {
-        let mut keys = Vec::with_capacity(16);
+        let mut keys = Vec::new();
         self.expansion()
             .filter(|node| matches!(node.kind(), Kind::Mapping(_)))
             .find_map(|node| node.flaw_in_keys(&mut keys))
@@ -248,8 +248,8 @@ impl<'t> Node<'t> {
         }
         // By length first, which seldom has to look at the text.
         keys.sort_unstable_by_key(|&(name, at)| (name.len(), name, at));
-        let repeat = keys.windows(2).find(|pair| pair[0].0 == pair[1].0)?;
-        let (name, at) = repeat[1];
+        let repeats = keys.windows(2).filter(|pair| pair[0].0 == pair[1].0);
+        let (name, at) = repeats.map(|pair| pair[1]).min_by_key(|(_, at)| *at)?;
         Some(Fault::new(at, format!("the key `{name}` is given twice")))
     }
 }

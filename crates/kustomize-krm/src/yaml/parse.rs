@@ -55,7 +55,7 @@ fn index(text: &str) -> Result<Tree<'static>, Fault> {
     let Some(skimmed) = skim::index(text) else {
         return index_by_parser(text);
     };
-    // Every test and fuzzer thereby holds skimming to the parser.
+    // Tests and fuzzers, which have debug assertions, thereby hold skimming to the parser.
     #[cfg(any(test, debug_assertions))]
     assert_agrees(text, &skimmed);
     Ok(skimmed)

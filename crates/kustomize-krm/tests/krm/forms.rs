@@ -198,6 +198,27 @@ fn results_join_those_of_earlier_functions_once() {
 }
 
 #[test]
+fn several_results_make_one_list_in_any_layout() {
+    let messages = ["first", "second", "third"];
+    let results = messages.map(|message| FunctionResult::new(Severity::Info, message));
+    for text in [
+        "kind: ResourceList\nitems: []",
+        "  kind: ResourceList\r\n  items:\r\n      -   a: b\r\n          # c\r\n# d\r\n",
+        "&k kind: ResourceList\nitems:\n- a: |+\n    b\n\n",
+        "kind: ResourceList\nitems:\n- a: |\n    b",
+        r#"{"kind": "ResourceList", "items": []}"#,
+    ] {
+        let output = parse(text).render([], &results).unwrap().remove(0);
+        let read = |text| serde_yaml::from_str::<serde_yaml::Mapping>(text).unwrap();
+        let mut after = read(&output);
+        let written = after.remove("results").unwrap();
+        let written = written.as_sequence().unwrap().iter();
+        assert_eq!(written.map(|r| &r["message"]).collect::<Vec<_>>(), messages);
+        assert_eq!(after, read(text), "{output}");
+    }
+}
+
+#[test]
 fn two_edits_of_one_resource_are_refused() {
     let text = thing("a");
     let manifests = parse(&text);

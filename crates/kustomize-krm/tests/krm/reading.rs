@@ -81,6 +81,8 @@ fn the_last_of_two_equal_keys_counts_and_the_resource_is_not_edited() {
     assert_eq!(read("{k: 1, k: 2}"), serde_json::json!({"k": 2}));
     let error = try_edit(&format!("{HEAD}a: 1\na: 2\n"), &[("b", "1")]).unwrap_err();
     assert_eq!(error.to_string(), "line 4: the key `a` is given twice");
+    let error = try_edit(&format!("{HEAD}mm: 1\nmm: 2\na: 1\na: 2\n"), &[("b", "1")]).unwrap_err();
+    assert_eq!(error.to_string(), "line 4: the key `mm` is given twice");
 }
 
 #[test]

@@ -8,6 +8,9 @@ use crate::yaml::splice::Splice;
 use crate::yaml::style::Style;
 use crate::yaml::{Kind, Layout, Node, Quoting, text};
 
+/// Room for most collections, whose length is not known without counting.
+const USUAL_ENTRIES: usize = 8;
+
 /// A key with its value, or an item of a sequence.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry<'t> {
@@ -52,7 +55,7 @@ impl<'t> Entry<'t> {
             entry(start, None, value)
         };
         let pair = |(key, value): (Node<'t>, _)| entry(key.outer_start(), Some(key), value);
-        let mut entries = Vec::with_capacity(8);
+        let mut entries = Vec::with_capacity(USUAL_ENTRIES);
         match collection.kind() {
             Kind::Sequence(_) => entries.extend(collection.children().map(item)),
             _ => entries.extend(collection.pairs().map(pair)),

@@ -19,6 +19,8 @@ const MARKER: &[u8] = b"---";
 const LONGEST_KEY: usize = 1000;
 /// Few nodes take less text than this, so the index seldom has to move as it grows.
 const BYTES_PER_NODE: usize = 6;
+/// A huge text may be mostly scalars, and address space may be capped.
+const MOST_RESERVED: usize = 4 << 20;
 
 pub(super) fn index(text: &str) -> Option<Tree<'static>> {
     is_ordinary(text).then_some(())?;
@@ -30,7 +32,8 @@ pub(super) fn index(text: &str) -> Option<Tree<'static>> {
         node_end: 0,
         depth: 0,
     };
-    skimmer.tree.records.reserve(text.len() / BYTES_PER_NODE);
+    let expected_nodes = (text.len() / BYTES_PER_NODE).min(MOST_RESERVED);
+    skimmer.tree.records.reserve(expected_nodes);
     skimmer.stream()?;
     Some(skimmer.tree)
 }

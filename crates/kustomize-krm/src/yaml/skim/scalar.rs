@@ -1,5 +1,5 @@
-//! Where scalars end. The text of one with escapes or several lines is left to the parser, which
-//! reads it if it is ever asked for.
+//! Where scalars end. The text of a block scalar, or of one with escapes or several lines, is left
+//! to the parser, which reads it if it is ever asked for.
 
 use std::sync::OnceLock;
 
