@@ -161,16 +161,15 @@ impl Transformer {
             run.tally = Tally::default();
             run.findings.retain(|finding| finding.is_open(purpose));
         }
-        let reported = run.findings.iter().filter(|_| is_resource_list);
-        let results: Vec<_> = reported.map(Finding::to_result).collect();
+        let results = run.findings.iter().map(Finding::to_result);
         let mut output = manifests
-            .render(run.edits, &results)
+            .render(run.edits, results.clone())
             .map_err(Error::Input)?;
         // kustomize takes any item that a validator returns for a change, and fails.
         if let ([only], Mode::KustomizeValidator, true) = (&mut output[..], mode, is_resource_list)
         {
             let empty =
-                Manifests::parse([Source::new(NO_ITEMS)]).and_then(|m| m.render([], &results));
+                Manifests::parse([Source::new(NO_ITEMS)]).and_then(|m| m.render([], results));
             *only = empty.map_err(Error::Input)?.concat();
         }
         Ok(Outcome {

@@ -23,7 +23,7 @@
 //!     }
 //!     edits.push(resource.replace(value)?);
 //! }
-//! let output = manifests.render(edits, &[])?;
+//! let output = manifests.render(edits, [])?;
 //! assert_eq!(output, [input.replace("replicas: 1", "replicas: 3")]);
 //! # Ok::<(), kustomize_krm::Error>(())
 //! ```

@@ -28,8 +28,9 @@ impl Manifests<'_> {
     pub fn render<'m>(
         &'m self,
         edits: impl IntoIterator<Item = Edit<'m>>,
-        results: &[FunctionResult],
+        results: impl IntoIterator<Item = FunctionResult, IntoIter: Clone>,
     ) -> Result<Vec<String>, Error> {
+        let results = results.into_iter();
         let mut by_file = HashMap::<usize, Vec<_>>::new();
         for edit in edits.into_iter().filter(|edit| !edit.is_empty()) {
             let position = edit.resource.file.position;
@@ -46,7 +47,7 @@ impl Manifests<'_> {
         }
         let render = |file: &'m File<'m>| {
             let edits = by_file.remove(&file.position).unwrap_or_default();
-            render_file(file, edits, results).map_err(|fault| file.error(fault))
+            render_file(file, edits, results.clone()).map_err(|fault| file.error(fault))
         };
         self.files.iter().map(render).collect()
     }
@@ -76,7 +77,7 @@ impl Turnover {
 fn render_file<'m>(
     file: &'m File<'m>,
     edits: Vec<Edit<'m>>,
-    results: &[FunctionResult],
+    results: impl Iterator<Item = FunctionResult>,
 ) -> Result<String, Fault> {
     let mut editor = Editor::default();
     let mut turnover = Turnover::default();
@@ -133,7 +134,8 @@ fn render_file<'m>(
         edit_items(file, file.tree.node(wrapper), &turnover, &mut editor)?;
     }
     drop(turnover);
-    if let Some(root) = file.resource_list.filter(|_| !results.is_empty()) {
+    let mut results = results.map(|result| result.to_value()).peekable();
+    if let Some(root) = file.resource_list.filter(|_| results.peek().is_some()) {
         add_results(file, file.tree.node(root), results, &mut editor)?;
     }
 
@@ -225,7 +227,7 @@ fn edit_items(
 fn add_results(
     file: &File<'_>,
     root: Node<'_>,
-    results: &[FunctionResult],
+    results: impl Iterator<Item = Value>,
     editor: &mut Editor,
 ) -> Result<(), Fault> {
     let style = file.style().inside(root);
@@ -233,14 +235,15 @@ fn add_results(
         start_results(root, results, style, editor);
         return Ok(());
     };
-    let mut new: Vec<Value> = results.iter().map(FunctionResult::to_value).collect();
     let earlier = entry.value.to_value();
     if earlier.items().is_empty() {
-        return editor.replace(entry, &Value::Sequence(new), style);
+        return editor.replace(entry, &Value::Sequence(results.collect()), style);
     }
     let as_json = |result: &Value| serde_json::to_string(result).unwrap_or_default();
     let earlier: HashSet<_> = earlier.items().iter().map(as_json).collect();
-    new.retain(|result| !earlier.contains(&as_json(result)));
+    let new: Vec<_> = results
+        .filter(|result| !earlier.contains(&as_json(result)))
+        .collect();
     let kept = Entry::all(entry.value).into_iter().map(Step::Keep);
     let steps = kept.chain(new.iter().map(as_item));
     extend_list(entry.value, steps.collect(), style, editor);
@@ -249,15 +252,14 @@ fn add_results(
 
 fn start_results(
     root: Node<'_>,
-    results: &[FunctionResult],
+    mut results: impl Iterator<Item = Value>,
     style: Style<'_>,
     editor: &mut Editor,
 ) {
     // Their values take several times the memory of their text, so where lines can simply be
     // appended, they are made one at a time.
     let can_append = root.layout() == Some(Layout::Block) && !root.is_open_ended();
-    let mut values = results.iter().map(FunctionResult::to_value);
-    let first = values
+    let first = results
         .by_ref()
         .take(if can_append { 1 } else { usize::MAX });
     let (key, value) = (Some("results"), &Value::Sequence(first.collect()));
@@ -275,7 +277,7 @@ fn start_results(
         first_key.map_or(root.start(), Node::outer_start),
     ) + style.dash_indent;
     let line = style.line(column);
-    for value in &mut values {
+    for value in results {
         let item = style.block_entry(
             &line,
             NewEntry {

@@ -205,7 +205,7 @@ impl Build<'_> {
         let texts = self
             .members
             .iter()
-            .zip(manifests.render(run.edits, &[]).map_err(Error::Input)?);
+            .zip(manifests.render(run.edits, []).map_err(Error::Input)?);
         let texts = texts.filter(|(member, _)| !member.is_context);
         Ok(Built {
             name: self.name.clone(),

@@ -131,14 +131,14 @@ fn an_item_that_borrows_an_anchor_is_edited_alone() {
     let b = named(&manifests, "b");
     let mut target = b.value();
     set(&mut target, "spec.replicas", "2");
-    let output = manifests.render([b.replace(target).unwrap()], &[]).unwrap();
+    let output = manifests.render([b.replace(target).unwrap()], []).unwrap();
     assert_eq!(output, [SHARING.replace(" *spec", "\n    replicas: 2")]);
 }
 
 #[test]
 fn removing_an_item_leaves_no_alias_dangling() {
     let manifests = parse(SHARING);
-    let output = manifests.render([named(&manifests, "a").remove().unwrap()], &[]);
+    let output = manifests.render([named(&manifests, "a").remove().unwrap()], []);
     let expected = "{apiVersion: v1, kind: Thing, metadata: {name: b}, spec: {replicas: 1}}";
     let output = output.unwrap().remove(0);
     let left: Vec<_> = parse(&output)
@@ -175,10 +175,10 @@ fn an_annotation_of_the_authors_stays_whatever_else_is_aliased() {
     value.set(["spec", "n"], 2.into());
     let edit = || resource.replace(value.clone()).unwrap();
     assert_eq!(
-        manifests.render([edit()], &[]).unwrap(),
+        manifests.render([edit()], []).unwrap(),
         [text.replace("n: 1", "n: 2")]
     );
 
     let others = kustomize_krm::Manifests::parse([kustomize_krm::Source::new(text)]).unwrap();
-    assert!(others.render([edit()], &[]).is_err());
+    assert!(others.render([edit()], []).is_err());
 }

@@ -231,7 +231,7 @@ fn a_new_string_is_quoted_if_any_reader_could_take_it_for_something_else() {
         let resource = manifests.resources().next().unwrap();
         let mut target = resource.value();
         target.as_mapping_mut().unwrap().insert("a", text.into());
-        let output = manifests.render([resource.replace(target).unwrap()], &[]);
+        let output = manifests.render([resource.replace(target).unwrap()], []);
         output.unwrap()[0][HEAD.len() + "a: ".len()..]
             .trim_end()
             .to_owned()

@@ -17,7 +17,7 @@ fn json(name: &str) -> String {
 fn add_beside(text: &str, name: &str) -> String {
     let manifests = parse(text);
     let edit = named(&manifests, name).add_beside(value(&thing("new")));
-    manifests.render([edit.unwrap()], &[]).unwrap().remove(0)
+    manifests.render([edit.unwrap()], []).unwrap().remove(0)
 }
 
 fn remove(text: &str, names: &[&str]) -> String {
@@ -25,7 +25,7 @@ fn remove(text: &str, names: &[&str]) -> String {
     let edits = names
         .iter()
         .map(|name| named(&manifests, name).remove().unwrap());
-    manifests.render(edits, &[]).unwrap().remove(0)
+    manifests.render(edits, []).unwrap().remove(0)
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn documents_that_are_not_objects_pass_through() {
     );
     let manifests = parse(&text);
     assert_eq!(manifests.resources().count(), 1);
-    assert_eq!(manifests.render([], &[]).unwrap(), [text.as_str()]);
+    assert_eq!(manifests.render([], []).unwrap(), [text.as_str()]);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn results_join_those_of_earlier_functions_once() {
     let head = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\n";
     let report = |text: &str, message| {
         let result = FunctionResult::new(Severity::Warning, message);
-        parse(text).render([], &[result]).unwrap().remove(0)
+        parse(text).render([], [result]).unwrap().remove(0)
     };
     let first = report(head, "first");
     assert_eq!(
@@ -208,7 +208,7 @@ fn several_results_make_one_list_in_any_layout() {
         "kind: ResourceList\nitems:\n- a: |\n    b",
         r#"{"kind": "ResourceList", "items": []}"#,
     ] {
-        let output = parse(text).render([], &results).unwrap().remove(0);
+        let output = parse(text).render([], results.clone()).unwrap().remove(0);
         let read = |text| serde_yaml::from_str::<serde_yaml::Mapping>(text).unwrap();
         let mut after = read(&output);
         let written = after.remove("results").unwrap();
@@ -225,7 +225,7 @@ fn two_edits_of_one_resource_are_refused() {
     let twice = [(); 2].map(|()| named(&manifests, "a").remove().unwrap());
     assert!(
         manifests
-            .render(twice, &[])
+            .render(twice, [])
             .unwrap_err()
             .message
             .contains("two edits")

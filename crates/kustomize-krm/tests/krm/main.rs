@@ -51,9 +51,7 @@ fn try_edit(text: &str, changes: &[(&str, &str)]) -> Result<String, Error> {
     for (path, yaml) in changes {
         set(&mut target, path, yaml);
     }
-    Ok(manifests
-        .render([resource.replace(target)?], &[])?
-        .remove(0))
+    Ok(manifests.render([resource.replace(target)?], [])?.remove(0))
 }
 
 /// Checks the edit of a resource that has `body` below its `apiVersion` and `kind`.

@@ -129,7 +129,7 @@ fn new_resources_get_their_siblings_file_and_fresh_indexes_but_none_of_its_ids()
         ))
     };
     let edits = ["x", "z"].map(|name| named(&manifests, "a").add_beside(new(name)).unwrap());
-    let output = manifests.render(edits, &[]).unwrap().remove(0);
+    let output = manifests.render(edits, []).unwrap().remove(0);
     let expected = |index: &str| {
         Value::mapping([
             ("config.kubernetes.io/path", "app.yaml".into()),

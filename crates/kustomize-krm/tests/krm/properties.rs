@@ -152,7 +152,7 @@ proptest! {
                 edits.push(resource.add_beside(convert(expected.last().unwrap())).unwrap());
             }
         }
-        let output = manifests.render(edits, &[]);
+        let output = manifests.render(edits, []);
         prop_assert!(output.is_ok(), "{:?} for {:?} in:\n{}", output, expected, text);
         let output = output.unwrap().remove(0);
 
@@ -192,7 +192,7 @@ proptest! {
             }
             let target: kustomize_krm::Value = serde_yaml::from_value(target).unwrap();
             let (Ok(edit), true) = (resource.replace(target.clone()), target.get("kind") == resource.value().get("kind")) else { continue };
-            let output = manifests.render([edit], &[]).unwrap().remove(0);
+            let output = manifests.render([edit], []).unwrap().remove(0);
             let again = kustomize_krm::Manifests::parse([kustomize_krm::Source::new(&output)]);
             prop_assert!(again.is_ok(), "from:\n{}\nto:\n{}", text, output);
         }
