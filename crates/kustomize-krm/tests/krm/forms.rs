@@ -207,6 +207,14 @@ fn several_results_make_one_list_in_any_layout() {
         "&k kind: ResourceList\nitems:\n- a: |+\n    b\n\n",
         "kind: ResourceList\nitems:\n- a: |\n    b",
         r#"{"kind": "ResourceList", "items": []}"#,
+        "kind: ResourceList\nresults: [] # c\nitems: []\n",
+        "kind: ResourceList\nitems: []\nresults:",
+        "kind: ResourceList\nitems: []\nresults: {a: b}\n",
+        "kind: ResourceList\nitems: []\nresults:\n  a: b\n",
+        "kind: ResourceList\nitems: []\nresults: [{message: first, severity: info}]\n",
+        "kind: ResourceList\nresults: &r\n    -   message: first\n        severity: info\n        # c\nitems: []",
+        "kind: ResourceList\nitems: []\nresults:\n- message: first\n  severity: info",
+        "kind: ResourceList\nx: &r [{message: first, severity: info}]\nresults: *r\nitems: []\n",
     ] {
         let output = parse(text).render([], results.clone()).unwrap().remove(0);
         let read = |text| serde_yaml::from_str::<serde_yaml::Mapping>(text).unwrap();
@@ -214,7 +222,9 @@ fn several_results_make_one_list_in_any_layout() {
         let written = after.remove("results").unwrap();
         let written = written.as_sequence().unwrap().iter();
         assert_eq!(written.map(|r| &r["message"]).collect::<Vec<_>>(), messages);
-        assert_eq!(after, read(text), "{output}");
+        let mut before = read(text);
+        before.remove("results");
+        assert_eq!(after, before, "{output}");
     }
 }
 

@@ -14,7 +14,7 @@ use crate::yaml::{Kind, Layout, Quoting, text};
 pub(super) fn replace(entry: Entry<'_>, target: &Value, style: Style<'_>) -> Splice {
     let (source, old) = (entry.source(), entry.value);
     let was_flow = old.layout() == Some(Layout::Flow) && old.children().next().is_some();
-    let column = text::column(source, entry.start);
+    let column = entry.column();
     let lines = style.block_scalar(target, column).filter(|_| !was_flow);
     let inline = match old.kind() {
         _ if lines.is_some() => Some(BLOCK_HEADER.to_owned()),
@@ -69,7 +69,7 @@ pub(super) fn rearrange(steps: &[Step<'_, '_>], style: Style<'_>, splices: &mut 
         return;
     };
     let source = first.source();
-    let column = text::column(source, first.start);
+    let column = first.column();
     let line = style.line(column);
     let with_inner_comments = |e: &Entry<'_>| text::end_of_inner_comments(source, e.end(), column);
     let removed_end = |entry: &Entry<'_>, comments| match comments {

@@ -67,6 +67,10 @@ impl<'t> Entry<'t> {
         self.value.source()
     }
 
+    pub(crate) fn column(&self) -> usize {
+        text::column(self.source(), self.start)
+    }
+
     pub(super) fn end(&self) -> usize {
         self.value.end()
     }

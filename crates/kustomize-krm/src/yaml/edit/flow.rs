@@ -16,7 +16,7 @@ pub(super) fn replace(entry: Entry<'_>, target: &Value, style: Style<'_>) -> Spl
         new.push_str(entry.after_indicator().map_or(": ", |_| " "));
     }
     for comment in entry.comments(range.clone()) {
-        let column = text::column(source, entry.start) + style.indent;
+        let column = entry.column() + style.indent;
         new.extend([&source[comment], &style.line(column)]);
     }
     new.push_str(&match old.kind() {
@@ -52,7 +52,7 @@ pub(super) fn rearrange(
     let separator = margin.map_or_else(|| style.space().to_owned(), line);
     let comment_break = |entry: &Entry<'_>| match text::indentation(source, entry.start) {
         Some(margin) => line(margin),
-        None => style.line(text::column(source, entry.start)),
+        None => style.line(entry.column()),
     };
 
     let mut following = existing.iter().skip(1);

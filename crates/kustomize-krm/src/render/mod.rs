@@ -1,5 +1,7 @@
 //! Makes the edits and gives each source back.
 
+mod results;
+
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
@@ -14,9 +16,9 @@ use crate::stream;
 use crate::value::Value;
 use crate::yaml::edit::{Comments, Editor, Entry, Step, close_open_end, rearrange, unsafe_layout};
 use crate::yaml::emit::NewEntry;
-use crate::yaml::splice::{self, Splice};
+use crate::yaml::splice;
 use crate::yaml::style::Style;
-use crate::yaml::{Fault, Layout, Node, NodeId, text};
+use crate::yaml::{Fault, Node, NodeId};
 
 impl Manifests<'_> {
     /// The text of each source with the edits made, in the form that it came in. `results` are
@@ -134,9 +136,8 @@ fn render_file<'m>(
         edit_items(file, file.tree.node(wrapper), &turnover, &mut editor)?;
     }
     drop(turnover);
-    let mut results = results.map(|result| result.to_value()).peekable();
-    if let Some(root) = file.resource_list.filter(|_| results.peek().is_some()) {
-        add_results(file, file.tree.node(root), results, &mut editor)?;
+    if let Some(root) = file.resource_list.map(|id| file.tree.node(id)) {
+        results::add(root, results, file.style().inside(root), &mut editor)?;
     }
 
     let text = file.tree.text();
@@ -221,73 +222,6 @@ fn edit_items(
     }
     extend_list(items.value, steps, style, editor);
     Ok(())
-}
-
-/// Keeps what earlier functions reported, and repeats nothing.
-fn add_results(
-    file: &File<'_>,
-    root: Node<'_>,
-    results: impl Iterator<Item = Value>,
-    editor: &mut Editor,
-) -> Result<(), Fault> {
-    let style = file.style().inside(root);
-    let Some(entry) = entry_named(root, "results") else {
-        start_results(root, results, style, editor);
-        return Ok(());
-    };
-    let earlier = entry.value.to_value();
-    if earlier.items().is_empty() {
-        return editor.replace(entry, &Value::Sequence(results.collect()), style);
-    }
-    let as_json = |result: &Value| serde_json::to_string(result).unwrap_or_default();
-    let earlier: HashSet<_> = earlier.items().iter().map(as_json).collect();
-    let new: Vec<_> = results
-        .filter(|result| !earlier.contains(&as_json(result)))
-        .collect();
-    let kept = Entry::all(entry.value).into_iter().map(Step::Keep);
-    let steps = kept.chain(new.iter().map(as_item));
-    extend_list(entry.value, steps.collect(), style, editor);
-    Ok(())
-}
-
-fn start_results(
-    root: Node<'_>,
-    mut results: impl Iterator<Item = Value>,
-    style: Style<'_>,
-    editor: &mut Editor,
-) {
-    // Their values take several times the memory of their text, so where lines can simply be
-    // appended, they are made one at a time.
-    let can_append = root.layout() == Some(Layout::Block) && !root.is_open_ended();
-    let first = results
-        .by_ref()
-        .take(if can_append { 1 } else { usize::MAX });
-    let (key, value) = (Some("results"), &Value::Sequence(first.collect()));
-    let kept = Entry::all(root).into_iter().map(Step::Keep);
-    let steps = kept.chain([Step::Insert(NewEntry { key, value })]);
-    extend_list(root, steps.collect(), style, editor);
-
-    let end = editor
-        .splices
-        .last()
-        .map_or(root.end(), |splice| splice.range.end);
-    let first_key = root.children().next();
-    let column = text::column(
-        root.source(),
-        first_key.map_or(root.start(), Node::outer_start),
-    ) + style.dash_indent;
-    let line = style.line(column);
-    for value in results {
-        let item = style.block_entry(
-            &line,
-            NewEntry {
-                key: None,
-                value: &value,
-            },
-            column,
-        );
-        editor.splices.push(Splice::insert(end, item.as_str()));
-    }
 }
 
 fn as_item<'t>(value: &Value) -> Step<'t, '_> {
