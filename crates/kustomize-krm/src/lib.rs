@@ -56,7 +56,7 @@ pub use manifests::{Manifests, Source};
 pub use names::{NameIndex, Reference};
 pub use packages::Packages;
 pub use path::Path;
-pub use resource::{Resource, ResourceRef};
+pub use resource::{Resource, ResourceRef, is_namespaced};
 pub use results::{FunctionResult, Severity};
 pub use stream::concatenate;
 pub use value::{Entries, FieldError, Literal, Mapping, Value, near_miss};

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::error::{Error, Location};
 use crate::item::{Collector, Home, Item, ObjectType, is_resource_list, is_sequence};
+use crate::path::Path;
 use crate::resource::Resource;
 use crate::value::Value;
 use crate::yaml::style::Style;
@@ -17,6 +18,7 @@ pub struct Source<'t> {
     name: Option<String>,
     text: Cow<'t, str>,
     namespace: Option<String>,
+    origin: Option<Resource<'t>>,
 }
 
 impl<'t> Source<'t> {
@@ -30,6 +32,7 @@ impl<'t> Source<'t> {
             name: None,
             text,
             namespace: None,
+            origin: None,
         }
     }
 
@@ -48,6 +51,17 @@ impl<'t> Source<'t> {
     pub fn in_namespace(self, namespace: impl Into<String>) -> Self {
         Self {
             namespace: Some(namespace.into()),
+            ..self
+        }
+    }
+
+    /// Takes its resource to be what a build has made of `origin`. Its places are then those of
+    /// `origin`, in the file that a person would edit.
+    #[must_use]
+    pub fn built_from(self, origin: Resource<'t>) -> Self {
+        Self {
+            name: origin.source_name().map(str::to_owned),
+            origin: Some(origin),
             ..self
         }
     }
@@ -124,6 +138,7 @@ pub(crate) struct File<'t> {
     pub(crate) id: u64,
     pub(crate) name: Option<String>,
     pub(crate) namespace: Option<String>,
+    pub(crate) origin: Option<Resource<'t>>,
     pub(crate) tree: Tree<'t>,
     pub(crate) items: Vec<Item>,
     pub(crate) types: Vec<ObjectType>,
@@ -143,6 +158,7 @@ impl<'t> File<'t> {
             name,
             text,
             namespace,
+            origin,
         } = source;
         let tree = Tree::parse(text).map_err(|(text, fault)| {
             let line = Some(
@@ -159,6 +175,7 @@ impl<'t> File<'t> {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             name,
             namespace,
+            origin,
             tree,
             items: Vec::new(),
             types: Vec::new(),
@@ -204,6 +221,9 @@ impl<'t> File<'t> {
 
     pub(crate) fn location(&self, offset: usize) -> Location {
         const BLOCK: usize = 512;
+        if let Some(origin) = self.origin {
+            return origin.location(&Path::default());
+        }
         let text = self.tree.text().as_bytes();
         let breaks = |part: &[u8]| memchr::memchr_iter(b'\n', part).count();
         let lines = self.block_lines.get_or_init(|| {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::error::{Error, Location};
 use crate::item::{Item, ObjectType};
 use crate::manifests::File;
-use crate::path::Path;
+use crate::path::{Path, Step};
 use crate::value::{FieldError, Value};
 use crate::yaml::{Fault, Node, NodeId, text};
 
@@ -29,6 +29,11 @@ const CLUSTER_SCOPED: [&str; 13] = [
     "ValidatingAdmissionPolicy",
     "ValidatingWebhookConfiguration",
 ];
+
+/// Whether objects of this kind are in a namespace, as far as the name of the kind tells.
+pub fn is_namespaced(kind: &str) -> bool {
+    !kind.starts_with("Cluster") && !CLUSTER_SCOPED.contains(&kind)
+}
 
 /// A handle to an object with an `apiVersion` and a `kind`. Handles are equal when they are to the
 /// same place in the same [`Manifests`](crate::Manifests), and sort in the order of parsing.
@@ -105,9 +110,13 @@ impl<'m> Resource<'m> {
     }
 
     pub(crate) fn given_namespace(self) -> Option<&'m str> {
-        let is_namespaced =
-            || !self.kind().starts_with("Cluster") && !CLUSTER_SCOPED.contains(&self.kind());
-        self.file.namespace.as_deref().filter(|_| is_namespaced())
+        let given = self.file.namespace.as_deref();
+        given.filter(|_| is_namespaced(self.kind()))
+    }
+
+    /// The resource that it was [built from](crate::Source::built_from).
+    pub fn origin(self) -> Option<Self> {
+        self.file.origin
     }
 
     /// The name of the source that it is in.
@@ -142,13 +151,41 @@ impl<'m> Resource<'m> {
 
     /// The comment that ends the line of a field, such as `kpt-set: ${replicas}`.
     pub fn comment(self, field: &Path) -> Option<&'m str> {
+        if let Some(origin) = self.origin() {
+            return origin.comment(field);
+        }
         let node = self.node().follow(field).1?;
         text::trailing_comment(node.source(), node.end())
     }
 
     /// Where a field is, or the nearest field around it that exists.
     pub fn location(self, field: &Path) -> Location {
-        self.location_of(self.node().follow(field).0.start())
+        match self.origin() {
+            Some(origin) => origin.location(&self.field_in(origin, field)),
+            None => self.location_of(self.node().follow(field).0.start()),
+        }
+    }
+
+    /// A build may add items to a list, such as a sidecar, so one that has a name is found by that.
+    fn field_in(self, origin: Self, field: &Path) -> Path {
+        let (mut own, mut theirs) = (Path::default(), Path::default());
+        for step in field.steps() {
+            (own, theirs) = match step {
+                Step::Key(key) => (own.key(key), theirs.key(key)),
+                Step::Index(index) => {
+                    let name = |item: Node<'m>| item.get("name")?.text();
+                    let own = own.index(*index);
+                    let wanted = self.node().follow(&own).1.and_then(name);
+                    let list = origin.node().follow(&theirs).1;
+                    let mut items = list.into_iter().flat_map(|list| list.resolved().children());
+                    match wanted.map_or(Some(*index), |_| items.position(|i| name(i) == wanted)) {
+                        Some(index) => (own, theirs.index(index)),
+                        None => break,
+                    }
+                }
+            };
+        }
+        theirs
     }
 
     /// Gives an error from [`Value::read`] its place in the input.

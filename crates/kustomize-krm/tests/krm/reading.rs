@@ -219,3 +219,25 @@ fn resources_of_different_manifests_are_never_equal() {
     let error = first.render([later.remove().unwrap()], []).unwrap_err();
     assert_eq!(error.message, "Thing a is not among these manifests");
 }
+
+#[test]
+fn a_built_resource_has_the_places_of_its_origin() {
+    use kustomize_krm::{Manifests, Path, Source};
+
+    let written = "# The shop\napiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - name: app\n    image: app\n";
+    let built =
+        "{apiVersion: v1, kind: Pod, spec: {containers: [{name: proxy}, {name: app, image: app}]}}";
+    let files = Manifests::parse([Source::named("pod.yaml", written)]).unwrap();
+    let origin = files.resources().next().unwrap();
+    let render = Manifests::parse([Source::new(built).built_from(origin)]).unwrap();
+    let pod = render.resources().next().unwrap();
+
+    let image = |container| {
+        Path::new(["spec", "containers"])
+            .index(container)
+            .key("image")
+    };
+    assert_eq!(pod.origin(), Some(origin));
+    assert_eq!(pod.location(&image(1)).to_string(), "pod.yaml:7");
+    assert_eq!(pod.location(&image(0)).to_string(), "pod.yaml:5");
+}
