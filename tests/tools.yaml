@@ -5,6 +5,7 @@ channels:
 dependencies:
   - actionlint=1.7.12
   - etcd=3.4.16
+  - flux=2.8.8
   - go-yq=4.53.2
   - kubernetes-client=1.34.3
   - kubernetes-helm=4.2.0

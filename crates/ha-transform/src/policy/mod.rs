@@ -6,7 +6,9 @@ mod cluster;
 mod config_map;
 mod date;
 mod find;
+mod glob;
 mod layer;
+mod repository;
 pub(crate) mod schema;
 mod serde_impls;
 mod settings;
@@ -32,6 +34,7 @@ use self::date::LastDay;
 pub(crate) use self::find::{configures_us, find_policy};
 use self::layer::Layer;
 pub(crate) use self::layer::{DeclaredRole, Method};
+pub(crate) use self::repository::Repository;
 pub(crate) use self::settings::{SetBy, Setting, Settings};
 pub use self::spec::Mode;
 use self::spec::{RuleLevel, Spec};
@@ -69,6 +72,7 @@ pub struct Policy {
     /// Those of the cluster's pools.
     nodes: Vec<Node>,
     rules: BTreeMap<Rule, RuleLevel>,
+    repository: Repository,
     maps: Vec<ChartMap>,
     /// Whether it was read from chart maps alone.
     is_only_maps: bool,
@@ -144,6 +148,7 @@ impl Policy {
             defaults: self.defaults.under(&later.defaults),
             nodes: cluster.nodes(),
             cluster,
+            repository: self.repository.then(later.repository),
             ..self
         }
     }
@@ -191,6 +196,7 @@ impl Policy {
             nodes: spec.cluster.nodes(),
             cluster: spec.cluster,
             rules: spec.rules,
+            repository: spec.repository,
             ..Self::default()
         }
     }
@@ -209,6 +215,10 @@ impl Policy {
 
     pub(crate) fn maps(&self) -> &[ChartMap] {
         &self.maps
+    }
+
+    pub(crate) fn repository(&self) -> &Repository {
+        &self.repository
     }
 
     pub(crate) fn mode(&self) -> Mode {

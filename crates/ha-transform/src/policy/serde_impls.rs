@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::cluster::Cluster;
 use super::layer::Layer;
 use super::spec::{RuleLevel, Spec};
-use super::{API_VERSION, Entry, KIND, Mode, Policy};
+use super::{API_VERSION, Entry, KIND, Mode, Policy, Repository};
 use crate::report::Rule;
 
 /// With the same leniency, checks and messages as for a file.
@@ -36,6 +36,8 @@ struct SpecOf<'p> {
     cluster: &'p Cluster,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     rules: &'p BTreeMap<Rule, RuleLevel>,
+    #[serde(skip_serializing_if = "Repository::is_empty")]
+    repository: &'p Repository,
 }
 
 /// It fails for a policy that has chart maps, which a `spec` has no place for.
@@ -54,6 +56,7 @@ impl Serialize for Policy {
             workloads: &self.entries,
             cluster: &self.cluster,
             rules: &self.rules,
+            repository: &self.repository,
         };
         spec.serialize(serializer)
     }

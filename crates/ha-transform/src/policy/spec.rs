@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cluster::Cluster;
 use super::date::LastDay;
 use super::layer::{Budget, DeclaredRole, Layer, Rollout, Shutdown, Spread};
+use super::repository::Repository;
 use super::target::Target;
 use super::toggle::Toggle;
 use crate::kube::Count;
@@ -47,6 +48,7 @@ pub(super) struct Spec {
     /// The severity of rules, by name. Ignoring a rule also stops its fix.
     #[schemars(schema_with = "super::schema::rules")]
     pub(super) rules: BTreeMap<Rule, RuleLevel>,
+    pub(super) repository: Repository,
 }
 
 /// What the function does with its input.
@@ -137,6 +139,7 @@ impl Spec {
         let spec = document.read::<Document>()?.spec;
         spec.validate()?;
         spec.cluster.validate()?;
+        spec.repository.validate()?;
         Ok(spec)
     }
 

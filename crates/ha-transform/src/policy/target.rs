@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use kustomize_krm::{Resource, Value};
+use kustomize_krm::{Path, Resource, Value};
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::glob::Glob;
 use crate::kube::{Labels, Selector, is_release};
 
 /// A kustomize patch target. Every field given must match.
@@ -31,6 +32,9 @@ pub(crate) struct Target {
     /// The name of a HelmRelease. The other fields then choose among its workloads.
     #[serde(skip_serializing_if = "Pattern::is_empty")]
     release: Pattern,
+    /// The file that the workload is written in, or a folder above that, as a glob.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<Glob>,
 }
 
 /// A regular expression that must match the whole text. The empty one matches anything.
@@ -75,6 +79,7 @@ impl Target {
         release_name: &str,
     ) -> bool {
         (self.release.matches(release.name()) || self.release.matches(release_name))
+            && self.matches_file(release)
             && (self.matches_identity(workload)
                 || (self.release.text.is_empty() && self.matches_identity(release)))
     }
@@ -91,15 +96,20 @@ impl Target {
             .chain(is_release(resource).then(|| resource.name()));
         (self.release.text.is_empty() || releases.any(|name| self.release.matches(name)))
             && self.matches_identity(resource)
+            && self.matches_file(resource)
+    }
+
+    fn matches_file(&self, resource: Resource<'_>) -> bool {
+        let file = || resource.location(&Path::default()).file;
+        (self.path.as_ref()).is_none_or(|glob| file().is_some_and(|file| glob.matches(&file)))
     }
 
     /// Like kustomize, it knows a resource by its first name as well as its present one.
     fn matches_identity(&self, resource: Resource<'_>) -> bool {
-        self.matches_as(
-            resource,
-            resource.previous_names().take(1).chain([resource.name()]),
-            &Labels::default(),
-        )
+        let first = resource.origin().map(Resource::name);
+        let first = first.or_else(|| resource.previous_names().next());
+        let names = first.into_iter().chain([resource.name()]);
+        self.matches_as(resource, names, &Labels::default())
     }
 
     pub(crate) fn matches_as<'n>(
@@ -109,7 +119,9 @@ impl Target {
         gained: &Labels,
     ) -> bool {
         let namespace = resource.namespace().unwrap_or("default");
-        let mut namespaces = resource.previous_namespaces().take(1).chain([namespace]);
+        let first = (resource.origin()).map(|origin| origin.namespace().unwrap_or("default"));
+        let first = first.or_else(|| resource.previous_namespaces().next());
+        let mut namespaces = first.into_iter().chain([namespace]);
         let version = resource
             .api_version()
             .rsplit('/')
@@ -159,7 +171,9 @@ impl Target {
     }
 
     fn parts(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let path = self.path.as_ref().map_or("", Glob::text);
         let parts = [
+            ("path", path.to_owned()),
             ("release", self.release.text.clone()),
             ("group", self.group.text.clone()),
             ("version", self.version.text.clone()),
