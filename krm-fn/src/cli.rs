@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use ha_transform::Rule;
+use ha_transform::{Rule, Writing};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -13,6 +13,7 @@ Examples:
   helm template my-chart | ha-transform check
   ha-transform explain manifests/
   ha-transform render --diff manifests/
+  ha-transform check clusters/prod
   ha-transform drill --nodes <(kubectl get nodes -o yaml) manifests/
   kpt fn eval my-package --exec ha-transform -- minReplicas=3
 
@@ -37,6 +38,9 @@ pub(crate) struct Cli {
     /// Copy standard error to this file, since Helm hides it
     #[arg(long, value_name = "FILE")]
     pub(crate) log: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) builds: BuildOptions,
 
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
@@ -81,6 +85,22 @@ pub(crate) struct Config {
 }
 
 #[derive(Debug, Args)]
+#[command(next_help_heading = "Building a repository")]
+pub(crate) struct BuildOptions {
+    /// Let kustomize fetch remote entries
+    #[arg(long, global = true)]
+    pub(crate) fetch: bool,
+
+    /// Neither read nor write the cache of renders
+    #[arg(long, global = true)]
+    pub(crate) no_cache: bool,
+
+    /// Stop a build that takes longer
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 120)]
+    pub(crate) build_timeout: u32,
+}
+
+#[derive(Debug, Args)]
 pub(crate) struct Input {
     #[command(flatten)]
     pub(crate) config: Config,
@@ -104,7 +124,7 @@ pub(crate) enum Command {
         /// The form of the report
         #[arg(long, short, value_enum, default_value_t)]
         format: CheckFormat,
-        /// The render that is live, to judge the upgrade from it
+        /// The render or the checkout that is live, to judge the upgrade from it
         #[arg(long, value_name = "PATH")]
         previous: Option<PathBuf>,
         #[command(flatten)]
@@ -148,12 +168,16 @@ pub(crate) enum Command {
 #[derive(Debug, Args)]
 pub(crate) struct DestinationFlags {
     /// Rewrite the files that change
-    #[arg(long, short, conflicts_with = "diff", requires = "paths")]
+    #[arg(long, short, group = "writes", requires = "paths")]
     in_place: bool,
 
     /// Print only what would change
-    #[arg(long, short)]
+    #[arg(long, short, group = "writes")]
     diff: bool,
+
+    /// Edit no base, and generate a folder of patches in each root instead
+    #[arg(long, requires_all = ["writes", "paths"])]
+    patches: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,6 +193,14 @@ impl DestinationFlags {
             (true, _) => Destination::InPlace,
             (false, true) => Destination::Diff,
             (false, false) => Destination::Print,
+        }
+    }
+
+    pub(crate) fn writing(&self) -> Writing {
+        match self.get() {
+            Destination::Print => Writing::Preview,
+            _ if self.patches => Writing::Patches,
+            Destination::Diff | Destination::InPlace => Writing::InPlace,
         }
     }
 }

@@ -1,15 +1,16 @@
 //! `ha-transform drill`.
 
 use gitops_render::TextFile;
-use ha_transform::Transformer;
 use ha_transform::drill::Setup;
 
 use crate::cli::{DrillFormat, DrillOptions};
+use crate::config::Configured;
 use crate::files::Selection;
+use crate::naming::Naming;
 use crate::{Status, report, terminal};
 
 pub(crate) fn run(
-    transformer: &Transformer,
+    config: &Configured,
     selection: &Selection,
     options: &DrillOptions,
 ) -> anyhow::Result<Status> {
@@ -21,11 +22,21 @@ pub(crate) fn run(
     if options.as_written {
         setup = setup.as_written();
     }
-    selection.warn_of_overlays();
-    let drill = transformer.drill(selection.sources(), setup)?;
-    match options.format {
-        DrillFormat::Text => terminal::show(&report::drill(&drill))?,
-        DrillFormat::Json => terminal::emit(&(serde_json::to_string_pretty(&drill)? + "\n"))?,
+    let mut drills = config
+        .transformer
+        .drill_repository(selection.repository(), &setup);
+    selection.account_for_skipped()?;
+    if let Selection::Repository(checkout) = selection {
+        let naming = Naming { checkout, config };
+        drills = drills.map_err(|error| naming.error(error));
+        drills
+            .iter_mut()
+            .for_each(|own| naming.policies(&mut own.policies));
     }
-    Ok(Status::of(drill.failed))
+    let reports = drills?.reports;
+    match options.format {
+        DrillFormat::Text => terminal::show(&report::drills(&reports))?,
+        DrillFormat::Json => terminal::emit(&report::json::drills(&reports)?)?,
+    }
+    Ok(Status::of(reports.iter().any(|own| own.failed)))
 }

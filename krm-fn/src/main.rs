@@ -6,6 +6,7 @@ mod config;
 mod drill;
 mod files;
 mod filter;
+mod naming;
 mod render;
 mod report;
 mod review;
@@ -62,14 +63,14 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
     let read = |input: &Input| {
         anyhow::Ok((
             config::load(&[&cli.config, &input.config])?,
-            Selection::gather(&input.paths)?,
+            Selection::gather(&input.paths, &cli.builds)?,
         ))
     };
     let reference = match &cli.command {
         None => return filter::run(config::load(&[&cli.config])?.transformer),
         Some(Command::Render { destination, input }) => {
             let (config, selection) = read(input)?;
-            return render::run(&config.transformer, &selection, destination.get());
+            return render::run(&config, &selection, destination);
         }
         Some(Command::Check {
             format,
@@ -79,7 +80,7 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
             let (config, selection) = read(input)?;
             let live = previous
                 .as_ref()
-                .map(|path| Selection::gather(std::slice::from_ref(path)));
+                .map(|path| Selection::gather(std::slice::from_ref(path), &cli.builds));
             return review::check(&config, &selection, live.transpose()?.as_ref(), *format);
         }
         Some(Command::Explain { format, input }) => {
@@ -88,7 +89,7 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
         }
         Some(Command::Drill { options, input }) => {
             let (config, selection) = read(input)?;
-            return drill::run(&config.transformer, &selection, options);
+            return drill::run(&config, &selection, options);
         }
         Some(Command::ChartMap(options)) => return chart_map::run(options),
         Some(Command::Rules {

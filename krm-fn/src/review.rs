@@ -1,17 +1,58 @@
 //! `ha-transform check` and `ha-transform explain`.
 
-use ha_transform::{Editable, Review};
+use std::collections::BTreeSet;
+
+use gitops_render::TextFile;
+use ha_transform::Review;
 
 use crate::cli::{CheckFormat, ExplainFormat};
 use crate::config::Configured;
 use crate::files::Selection;
+use crate::naming::Naming;
 use crate::{Status, report, terminal};
 
-fn review(config: &Configured, selection: &Selection) -> anyhow::Result<Review> {
-    Ok(match selection.builds(Editable::WholeBuilds) {
-        Some(builds) => config.transformer.review_builds(&builds)?,
-        None => config.transformer.review(selection.sources())?,
-    })
+/// The review, and the files that its findings are in.
+fn review(
+    config: &Configured,
+    selection: &Selection,
+    live: Option<&Selection>,
+) -> anyhow::Result<(Review, Vec<TextFile>)> {
+    let transformer = &config.transformer;
+    let mut review = match (selection, live) {
+        (Selection::Stream(stream), None) => transformer.review([stream.content().source()])?,
+        (Selection::Repository(checkout), _) => {
+            let naming = Naming { checkout, config };
+            let review =
+                transformer.review_repository(&**checkout, live.map(Selection::repository));
+            selection.account_for_skipped()?;
+            review.map_err(|error| naming.error(error))?
+        }
+        (Selection::Stream(_), Some(live)) => {
+            transformer.review_repository(selection.repository(), Some(live.repository()))?
+        }
+    };
+    live.map(Selection::account_for_skipped).transpose()?;
+    let places = review.findings.iter().flat_map(|own| {
+        own.related
+            .iter()
+            .map(|own| &own.location)
+            .chain([&own.location])
+    });
+    let paths: BTreeSet<_> = places.filter_map(|own| own.file.as_deref()).collect();
+    let mut files = config.files.clone();
+    for own in [selection].into_iter().chain(live) {
+        let repository = own.repository();
+        let given = repository
+            .given_files()
+            .iter()
+            .filter(|own| paths.contains(&*own.content.name));
+        let named = paths.iter().filter_map(|path| repository.file(path));
+        files.extend(given.cloned().chain(named).map(|own| own.content.clone()));
+    }
+    if let Selection::Repository(checkout) = selection {
+        Naming { checkout, config }.review(&mut review);
+    }
+    Ok((review, files))
 }
 
 pub(crate) fn check(
@@ -20,23 +61,9 @@ pub(crate) fn check(
     live: Option<&Selection>,
     format: CheckFormat,
 ) -> anyhow::Result<Status> {
-    let review = match live {
-        Some(live) => {
-            selection.warn_of_overlays();
-            config
-                .transformer
-                .review_upgrade(live.sources(), selection.sources())?
-        }
-        None => review(config, selection)?,
-    };
+    let (review, files) = review(config, selection, live)?;
     match format {
-        CheckFormat::Text => terminal::show(&report::diagnostics(
-            &review,
-            selection
-                .files()
-                .chain(&config.files)
-                .chain(live.into_iter().flat_map(Selection::files)),
-        ))?,
+        CheckFormat::Text => terminal::show(&report::diagnostics(&review, files.iter()))?,
         CheckFormat::Json => terminal::emit(&report::json::findings(&review))?,
         CheckFormat::Sarif => terminal::emit(&report::sarif(&review.findings))?,
         CheckFormat::Github => terminal::emit(&report::github(&review.findings))?,
@@ -49,7 +76,7 @@ pub(crate) fn explain(
     selection: &Selection,
     format: ExplainFormat,
 ) -> anyhow::Result<Status> {
-    let review = review(config, selection)?;
+    let (review, _) = review(config, selection, None)?;
     match format {
         ExplainFormat::Text => terminal::show(&report::table::text(&review))?,
         ExplainFormat::Json => terminal::emit(&report::json::explanations(&review))?,

@@ -1,7 +1,7 @@
 //! Standard output and standard error.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -52,6 +52,19 @@ pub(crate) fn tell(style: Style, label: &str, text: &str) {
     );
     if let Some(mut log) = LOG.get() {
         let _ = writeln!(log, "{label} {}", printable(text));
+    }
+}
+
+/// Shows a line that the next one replaces, or takes it away. Only a terminal gets it.
+pub(crate) fn progress(text: Option<&str>) {
+    const WIDEST: usize = 70;
+    let mut stream = io::stderr().lock();
+    if stream.is_terminal() && std::env::var_os("TERM").is_some_and(|own| own != "dumb") {
+        let line: String = printable(text.unwrap_or_default())
+            .chars()
+            .take(WIDEST)
+            .collect();
+        let _ = write!(stream, "\r\x1b[2K{line}");
     }
 }
 

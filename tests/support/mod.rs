@@ -79,6 +79,10 @@ pub(crate) fn run_in(folder: &Path, command: &str, stdin: &[u8]) -> Finished {
         .args(words)
         .current_dir(folder)
         .env("PATH", env::join_paths(path).unwrap())
+        .env(
+            "XDG_CACHE_HOME",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
+        )
         .env_remove("CLICOLOR_FORCE")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -1,119 +1,67 @@
-//! Files, and the root kustomizations that take them in.
+//! What a caller may ask of a repository.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use kustomize_krm::{Location, Value};
+use crate::{Environment, File, Rendering};
 
-use crate::TextFile;
+/// By path, the new text of each file that changes or is created, and `None` for one that goes.
+pub type Edits = BTreeMap<String, Option<String>>;
 
-/// The manifests under some paths, with all that is built together with them.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Repository {
-    /// Those under the paths come first.
-    pub files: Vec<File>,
-    /// Those that lie under the paths, or take in a file that does.
-    pub roots: Vec<Root>,
-    /// The first of the paths, with links resolved.
-    pub top: PathBuf,
+/// A repository, with some paths in it that the user has given.
+pub trait Repository {
+    /// Finds what is deployed from the given paths, and renders it with `edits` in place.
+    fn render(&self, settings: &Settings<'_>, reach: Reach, edits: &Edits) -> Rendering;
+
+    /// Renders these environments again, in order, with other `edits` in place.
+    fn render_again(
+        &self,
+        settings: &Settings<'_>,
+        environments: &[&Environment],
+        edits: &Edits,
+    ) -> Vec<Environment>;
+
+    /// The paths that were given.
+    fn given_paths(&self) -> &[String] {
+        &[]
+    }
+
+    /// The manifests that the paths stand for. Those that are hidden or ignored are not among them.
+    fn given_files(&self) -> &[Arc<File>];
+
+    /// Whether a file or folder is under the paths, and is neither hidden nor ignored.
+    fn is_given(&self, path: &str) -> bool {
+        self.file(path).is_some()
+    }
+
+    /// A file as it is without any edits. `None` if it is missing, or is not text.
+    fn file(&self, path: &str) -> Option<Arc<File>>;
+
+    /// The YAML and JSON files directly in a folder, whether or not they are ignored. Outside a git
+    /// repository, a folder above the given paths has none.
+    fn files_in(&self, _folder: &str) -> Vec<Arc<File>> {
+        Vec::new()
+    }
 }
 
-/// A file of manifests.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct File {
-    /// Its name and text.
-    pub content: TextFile,
-    /// Why it is here.
-    pub found: Found,
-    /// What Flux Kustomizations do to it, if no kustomization takes it in.
-    pub flux_overlays: Vec<Arc<Overlay>>,
+/// What cannot be told from a repository's files.
+#[derive(Clone, Copy)]
+pub struct Settings<'s> {
+    /// Whether nothing is to be built from a path.
+    pub is_excluded: &'s (dyn Fn(&str) -> bool + Sync),
+    /// The entry folders of clusters, by name.
+    pub clusters: &'s BTreeMap<String, String>,
+    /// The folder that is the root of each source which is this repository. The key is
+    /// `KIND/NAMESPACE/NAME` for Flux, and the `repoURL` for Argo CD.
+    pub sources: &'s BTreeMap<String, String>,
 }
 
-/// How a file comes to be in a [`Repository`].
+/// How much of a repository is rendered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Found {
-    /// It is one of the paths.
-    ByName,
-    /// It is under one of the paths.
-    InFolder,
-    /// A kustomization under the paths takes it in from outside them.
-    ByKustomization,
-    /// It is only built together with some of the others.
-    AsContext,
-}
-
-/// A kustomization that no other takes in, or that a Flux Kustomization applies.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Root {
-    /// The name of its file.
-    pub name: String,
-    /// Its folder, with links resolved.
-    pub folder: PathBuf,
-    /// A file is here once for each way by which it is taken in.
-    pub resources: Vec<Inclusion>,
-    /// The positions of the files that configure its transformers and validators.
-    pub functions: Vec<usize>,
-    /// Its entries that were not followed, such as URLs, each with its place.
-    pub unseen: Vec<(String, Location)>,
-}
-
-/// One file in one root.
-#[derive(Clone, Debug)]
-pub struct Inclusion {
-    /// Its position among the repository's files.
-    pub file: usize,
-    /// What acts on it, innermost first.
-    pub overlays: Vec<Arc<Overlay>>,
-}
-
-/// A kustomization or Flux Kustomization that changes what it takes in.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Overlay {
-    /// What messages call it.
-    pub name: String,
-    /// The fields of a `kustomization.yaml` that do so, with the files of its patches written in.
-    pub kustomization: Value,
-}
-
-impl Repository {
-    /// One of a single file, such as standard input.
-    pub fn of(content: TextFile) -> Self {
-        Self {
-            files: vec![File::new(content, Found::ByName)],
-            ..Self::default()
-        }
-    }
-
-    /// Whatever acts on its files, by root and then by file. One may come several times.
-    pub fn overlays(&self) -> impl Iterator<Item = &Overlay> {
-        let inclusions = self.roots.iter().flat_map(|root| {
-            let mut in_order = Vec::from_iter(&root.resources);
-            in_order.sort_by_key(|own| own.file);
-            in_order
-        });
-        let of_flux = self.files.iter().flat_map(|file| &file.flux_overlays);
-        inclusions
-            .flat_map(|own| &own.overlays)
-            .chain(of_flux)
-            .map(Arc::as_ref)
-    }
-}
-
-impl File {
-    pub(crate) fn new(content: TextFile, found: Found) -> Self {
-        Self {
-            content,
-            found,
-            flux_overlays: Vec::new(),
-        }
-    }
-
-    /// Whether it is one of the paths, or under one.
-    pub fn is_given(&self) -> bool {
-        matches!(self.found, Found::ByName | Found::InFolder)
-    }
+pub enum Reach {
+    /// Enough to tell how each given file is deployed. Where the clusters under the given paths
+    /// apply them all, no other is followed.
+    Given,
+    /// Everything that takes in a given file.
+    AllUsers,
 }

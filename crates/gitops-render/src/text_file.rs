@@ -21,6 +21,16 @@ impl TextFile {
     /// The name of standard input.
     pub const STDIN: &str = "<stdin>";
 
+    /// One that is not on disk.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            real_path: None,
+            text: text.into(),
+            utf16: None,
+        }
+    }
+
     /// Its text under its name.
     pub fn source(&self) -> Source<'_> {
         Source::named(&self.name, &self.text)

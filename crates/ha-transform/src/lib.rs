@@ -75,6 +75,7 @@ pub use report::{
     Role, Rule, Tally, UnknownRule,
 };
 pub use run::{
-    Build, ChartMapper, Editable, MappedChart, ObjectPlan, Outcome, Review, Transformer,
+    Build, ChartMapper, Drills, MappedChart, ObjectPlan, Outcome, PolicyUse, Review, Transformer,
+    Writing,
 };
 pub use simulation::drill;

@@ -66,6 +66,11 @@ impl<'t> Source<'t> {
         }
     }
 
+    /// Its text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The name of the file, if it is one.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()

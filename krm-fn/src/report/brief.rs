@@ -43,6 +43,7 @@ impl<'f> Groups<'f> {
                 | Rule::UninspectedChart
                 | Rule::PatchedField
                 | Rule::UnseenResources
+                | Rule::FailedBuild
                 | Rule::AbruptShutdown
                 | Rule::ConcurrentMigration => &mut groups.left,
                 _ => continue,

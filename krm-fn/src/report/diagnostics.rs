@@ -10,10 +10,11 @@ use gitops_render::TextFile;
 use ha_transform::{Finding, Location, ResourceRef, Review, Role, Severity};
 
 use super::source_line::may_show;
-use super::{counted, is_plainly_unmapped, not_inspected};
+use super::{counted, is_plainly_unmapped, not_inspected, some_of};
 use crate::terminal::{printable, style_of};
 
 const WIDTH: usize = 200;
+const MOST_BUILDS: usize = 5;
 
 /// The lines of each file, by its name.
 struct Sources<'a>(HashMap<&'a str, Vec<&'a str>>);
@@ -94,6 +95,10 @@ impl Sources<'_> {
                 .iter()
                 .map(|note| Level::NOTE.message(printable(note)).into()),
         );
+        if !finding.builds.is_empty() {
+            let builds = printable(&some_of(finding.builds.iter(), MOST_BUILDS));
+            elements.push(Level::NOTE.with_name("in").message(builds).into());
+        }
         elements
     }
 

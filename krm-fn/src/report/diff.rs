@@ -1,7 +1,7 @@
 //! Changes as a unified diff, which `git apply` and `patch -p1` accept.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use anstyle::{AnsiColor, Style};
 use similar::TextDiff;
@@ -9,21 +9,35 @@ use similar::TextDiff;
 use crate::files::Change;
 use crate::terminal;
 
-pub(crate) fn diff(changes: &[Change<'_>]) -> anyhow::Result<()> {
-    let (mut patch, here) = (String::new(), std::env::current_dir()?);
-    for Change { file, text } in changes {
-        let given = Path::new(&file.name);
-        let name = given.strip_prefix(&here).unwrap_or(given).to_string_lossy();
-        let name = name.trim_start_matches("./").trim_start_matches('/');
-        let new_name = text
-            .as_ref()
-            .map_or("/dev/null".to_owned(), |_| quoted(format!("b/{name}")));
-        let diff = TextDiff::from_lines(file.text.as_str(), text.as_deref().unwrap_or_default());
+pub(crate) fn diff(changes: &[Change]) -> anyhow::Result<()> {
+    let (mut patch, here) = (String::new(), std::env::current_dir()?.canonicalize()?);
+    let base = base_for(changes, &here);
+    if base != here {
+        terminal::note(&format!("the diff applies in {}", base.display()));
+    }
+    for Change {
+        name,
+        path,
+        old,
+        new,
+    } in changes
+    {
+        // git patches no file through a link, and takes no `..` or `.` in a path.
+        let real = path.as_deref().and_then(|own| own.strip_prefix(base).ok());
+        let name = real
+            .map_or(name.into(), Path::to_string_lossy)
+            .replace(MAIN_SEPARATOR, "/");
+        let old = old.as_ref().map(|own| own.text.as_str());
+        let header = |side, text: Option<&str>| {
+            text.map_or("/dev/null".into(), |_| quoted(format!("{side}/{name}")))
+        };
+        let diff =
+            TextDiff::from_lines(old.unwrap_or_default(), new.as_deref().unwrap_or_default());
         write!(
             patch,
             "{}",
             diff.unified_diff()
-                .header(&quoted(format!("a/{name}")), &new_name)
+                .header(&header("a", old), &header("b", new.as_deref()))
         )?;
     }
     if !terminal::wants_colour() {
@@ -45,6 +59,19 @@ pub(crate) fn diff(changes: &[Change<'_>]) -> anyhow::Result<()> {
         )?;
     }
     terminal::show(&coloured)
+}
+
+/// The current folder if all the files are under it. Otherwise the top of their git repository, or
+/// else the nearest folder above it that has them all.
+fn base_for<'p>(changes: &'p [Change], here: &'p Path) -> &'p Path {
+    let paths = || changes.iter().filter_map(|own| own.path.as_deref());
+    let has_all = |folder: &&Path| paths().all(|path| path.starts_with(folder));
+    let mut above_first = paths().take(1).flat_map(Path::ancestors).filter(has_all);
+    let top = || above_first.find(|folder| folder.join(".git").exists());
+    let nearest = Some(here).filter(has_all).or_else(top);
+    nearest
+        .or_else(|| here.ancestors().find(has_all))
+        .unwrap_or(here)
 }
 
 /// As git quotes a name that has control characters.

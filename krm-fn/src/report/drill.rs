@@ -16,9 +16,25 @@ const BOLD: Style = Style::new().bold();
 
 type Cell = (Style, String);
 
-pub(crate) fn drill(report: &Report) -> String {
+/// One after another, each under the name of its build.
+pub(crate) fn drills(reports: &[Report]) -> String {
+    let named = |report: &Report| match &report.build {
+        None if reports.len() == 1 => drill(report),
+        build => {
+            let name = printable(build.as_deref().unwrap_or("The files that nothing builds"));
+            format!("{BOLD}{name}{BOLD:#}\n\n{}", drill(report))
+        }
+    };
+    reports.iter().map(named).collect::<Vec<_>>().join("\n")
+}
+
+fn drill(report: &Report) -> String {
+    let failed_builds = report.failed_builds.iter();
     let sections = [
         subject(report),
+        failed_builds
+            .flat_map(|own| ["Not built: ".into(), printable(own), "\n".into()])
+            .collect(),
         nodes(report),
         demand(report),
         verdicts(report),

@@ -17,7 +17,7 @@ use ha_transform::{Finding, Location, Rule};
 pub(crate) use self::brief::brief;
 pub(crate) use self::diagnostics::diagnostics;
 pub(crate) use self::diff::diff;
-pub(crate) use self::drill::drill;
+pub(crate) use self::drill::drills;
 pub(crate) use self::github::github;
 pub(crate) use self::sarif::sarif;
 

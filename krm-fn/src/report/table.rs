@@ -33,6 +33,7 @@ pub(crate) fn text(review: &Review) -> String {
             "\n{bold}{name:names$}{bold:#}  {colour}{role:roles$}{colour:#}  {replicas}"
         );
         let sections = [
+            ("in", Vec::from_iter(builds(workload))),
             ("why", why(workload)),
             ("changes", workload.changes.clone()),
             ("in place", workload.in_place.clone()),
@@ -79,7 +80,10 @@ pub(crate) fn markdown(review: &Review) -> String {
             .map(|change| format!("{change} (in place)"));
         let changes = w.changes.iter().cloned().chain(in_place).collect();
         row([
-            vec![w.subject()],
+            [w.subject()]
+                .into_iter()
+                .chain(builds(w).map(|own| format!("in {own}")))
+                .collect(),
             vec![role(w)],
             vec![replicas(w)],
             why(w),
@@ -119,6 +123,11 @@ fn cell(text: &str) -> String {
         }
     }
     cell
+}
+
+fn builds(workload: &Explanation) -> Option<String> {
+    const MOST: usize = 5;
+    (!workload.builds.is_empty()).then(|| super::some_of(workload.builds.iter(), MOST))
 }
 
 fn role(workload: &Explanation) -> String {

@@ -1,111 +1,236 @@
-//! The manifests that some paths stand for.
+//! A repository on disk.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
-use super::kustomization::Kustomizations;
-use super::roots;
-use super::walk::{is_no_manifest, may_be_manifests, walk};
-use crate::{Error, File, Found, Repository, TextFile};
+use kustomize_krm::Manifests;
 
-/// A [`Repository`] that was read from disk.
-#[derive(Default)]
+use super::builder::{Builder, Options};
+use super::entries::{self, Entry, Standing};
+use super::follow::Context;
+use super::given::{Given, Skipped};
+use super::remotes::Names;
+use super::search::Search;
+use super::survey::Survey;
+use super::top::Extent;
+use super::tree::{Disk, Tree, is_data};
+use crate::{Edits, Environment, Error, File, Reach, Rendering, Repository, Settings, path};
+
+const NO_EDITS: &Edits = &Edits::new();
+
+/// A [`Repository`] on disk, which the user's `kustomize` builds. It is surveyed once, with the
+/// [`Settings`] of its first render.
 pub struct Checkout {
-    /// Its files and roots.
-    pub repository: Repository,
-    kustomizations: Kustomizations,
+    disk: Disk,
+    searched: Vec<PathBuf>,
+    given: Given,
+    names: Names,
+    builder: Builder,
+    surveyed: OnceLock<Surveyed>,
 }
 
-/// What lies under the paths and is not taken for manifests, by name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Skipped {
-    /// The folder of a chart's templates.
-    ChartTemplates(String),
-    /// A file that is not YAML because of its template tags.
-    Template(String),
-    /// A file among the paths that a kustomization uses as a patch or as data.
-    Fragment(String),
-    /// All the files with no Kubernetes manifests that can be read.
-    Others(Vec<String>),
+struct Surveyed {
+    survey: Survey,
+    entries: Vec<Entry>,
+    skipped: Vec<Skipped>,
+    /// The position of the first given file that nothing builds, and that cannot be read.
+    unreadable: Option<usize>,
 }
 
 impl Checkout {
-    /// Reads the files and folders at `paths`, and the kustomizations around them. It tells `note`
-    /// of all that it skips.
+    /// Reads the manifests at `paths`, which are files and folders. Nothing is built yet.
     ///
     /// # Errors
-    /// If a file that may be manifests cannot be read, or the folders have none.
-    pub fn read(paths: &[PathBuf], mut note: impl FnMut(Skipped)) -> Result<Self, Error> {
-        let kustomizations = Kustomizations::around(paths)?;
-        let files = files_under(paths, &kustomizations, &mut note)?;
-        let repository = roots::find(&kustomizations, paths, files)?;
-        let is_empty = repository.files.is_empty() && repository.roots.is_empty();
-        match paths
-            .first()
-            .filter(|_| is_empty && paths.iter().all(|path| path.is_dir()))
-        {
-            Some(first) => Err(Error::NoManifests(first.display().to_string())),
-            None => Ok(Self {
-                repository,
-                kustomizations,
-            }),
+    /// If one of the paths cannot be read, or they are folders with nothing to work on.
+    pub fn open(paths: &[PathBuf], options: Options) -> Result<Self, Error> {
+        let real = paths.iter().filter_map(|path| path.canonicalize().ok());
+        let Extent { top, searched } = Extent::around(&real.collect::<Vec<_>>());
+        let names = Names::of_checkout(&top);
+        let disk = Disk::new(top, std::env::current_dir()?.canonicalize()?);
+        let given = Given::read(&disk, paths)?;
+        if let Some(first) = paths.first().filter(|_| given.is_empty()) {
+            return Err(Error::NoManifests(first.display().to_string()));
         }
+        Ok(Self {
+            disk,
+            searched,
+            given,
+            names,
+            builder: Builder::new(options),
+            surveyed: OnceLock::new(),
+        })
     }
 
-    /// The new text of each kustomization that lists one of the `emptied` files as a resource.
+    /// What the user calls the file at `path`, whether or not it exists.
+    pub fn name_of(&self, path: &str) -> String {
+        let known = self.disk.known(path).map(|file| file.content.name.clone());
+        known.unwrap_or_else(|| self.disk.name_of(path).display().to_string())
+    }
+
+    /// Where `path` is.
+    pub fn on_disk(&self, path: &str) -> PathBuf {
+        self.disk.on_disk(path)
+    }
+
+    /// Whether one of the paths is this very file.
+    pub fn is_named(&self, path: &str) -> bool {
+        self.given.named.contains(path)
+    }
+
+    /// What the renders so far have passed over under the paths.
     ///
     /// # Errors
-    /// If one of them cannot be edited safely.
-    pub fn unlist(&self, emptied: &[&Path]) -> Result<Vec<(&TextFile, String)>, Error> {
-        self.kustomizations.without(emptied)
-    }
-}
-
-impl From<Repository> for Checkout {
-    fn from(repository: Repository) -> Self {
-        Self {
-            repository,
-            ..Self::default()
-        }
-    }
-}
-
-fn files_under(
-    paths: &[PathBuf],
-    kustomizations: &Kustomizations,
-    note: &mut impl FnMut(Skipped),
-) -> Result<Vec<File>, Error> {
-    let (mut files, mut seen, mut others) = (Vec::new(), HashSet::new(), Vec::new());
-    for given in paths {
-        let (found, paths) = if given.is_dir() {
-            (Found::InFolder, walk(given, note)?)
-        } else {
-            (Found::ByName, vec![given.clone()])
+    /// If that includes a file which may be manifests, and cannot be read.
+    pub fn skipped(&self) -> Result<&[Skipped], &Error> {
+        let Some(surveyed) = self.surveyed.get() else {
+            return Ok(&[]);
         };
-        for path in paths {
-            let file = match TextFile::read(&path) {
-                Err(_) if found == Found::InFolder && is_no_manifest(&path) => {
-                    others.push(path.display().to_string());
-                    continue;
-                }
-                read => read?,
-            };
-            let real_path = file.real_path.clone().unwrap_or(path.clone());
-            if kustomizations.is_fragment(&real_path) {
-                if found == Found::ByName {
-                    note(Skipped::Fragment(file.name));
-                }
-            } else if found == Found::InFolder && file.is_template() {
-                note(Skipped::Template(file.name));
-            } else if found == Found::InFolder && !may_be_manifests(&file.text) {
-                others.push(file.name);
-            } else if seen.insert(real_path) {
-                files.push(File::new(file, found));
+        let unreadable = surveyed.unreadable.map(|at| &self.given.unreadable[at].1);
+        unreadable.map_or(Ok(&surveyed.skipped), Err)
+    }
+
+    fn tree<'t>(&'t self, edits: &'t Edits) -> Tree<'t> {
+        let disk = &self.disk;
+        Tree { disk, edits }
+    }
+
+    fn surveyed(&self, settings: &Settings<'_>) -> &Surveyed {
+        self.surveyed.get_or_init(|| {
+            let tree = self.tree(NO_EDITS);
+            let survey = Survey::new(tree, &self.searched, settings);
+            let is_left =
+                |path: &str| !survey.listed.contains(path) && !(settings.is_excluded)(path);
+            let is_fragment =
+                |path: &str| survey.listed.contains(path) && !survey.manifests.contains(path);
+            Surveyed {
+                entries: entries::find(tree, &survey, settings),
+                skipped: self.given.passed_over(is_left, is_fragment),
+                unreadable: self
+                    .given
+                    .unreadable
+                    .iter()
+                    .position(|(path, _)| is_left(path)),
+                survey,
             }
+        })
+    }
+
+    fn search<'s>(&'s self, settings: &'s Settings<'s>, edits: &'s Edits) -> Search<'s> {
+        let context = Context {
+            tree: self.tree(edits),
+            builder: &self.builder,
+            settings,
+            names: &self.names,
+        };
+        let surveyed = self.surveyed(settings);
+        Search::new(context, &surveyed.survey, &surveyed.entries)
+    }
+
+    fn has_any<'p>(&self, paths: impl IntoIterator<Item = &'p String>) -> bool {
+        paths.into_iter().any(|path| self.is_given(path))
+    }
+}
+
+impl Repository for Checkout {
+    fn render(&self, settings: &Settings<'_>, reach: Reach, edits: &Edits) -> Rendering {
+        let survey = &self.surveyed(settings).survey;
+        let is_under_paths = |entry: &Entry| {
+            (self.given.paths.iter()).any(|given| path::is_within(&entry.recipe.folder, given))
+        };
+        let unreached = |search: &Search<'_>| -> Vec<_> {
+            let is_gone = |path| (settings.is_excluded)(path) || edits.get(path) == Some(&None);
+            let files = self.given.files.iter();
+            files
+                .filter(|own| !search.has_reached(&own.path) && !is_gone(&own.path))
+                .collect()
+        };
+        let mut search = self.search(settings, edits);
+        search.follow(|entry| entry.standing <= Standing::Stated && is_under_paths(entry));
+        let is_partial = reach == Reach::Given
+            && search.waiting().next().is_some()
+            && !search.waiting().any(is_under_paths)
+            && !self.given.files.is_empty()
+            && unreached(&search).iter().all(|file| is_only_config(file))
+            && self
+                .given
+                .files
+                .iter()
+                .any(|file| search.has_reached(&file.path));
+        if !is_partial {
+            for standing in [Standing::Stated, Standing::Root, Standing::Loose] {
+                search.follow(|entry| entry.standing <= standing);
+            }
+            let inputs = |entry: &Entry| survey.inputs.get(&entry.recipe.folder);
+            search.follow(|entry| inputs(entry).is_some_and(|own| self.has_any(own.iter())));
+        }
+
+        let loose = unreached(&search).into_iter();
+        let loose = loose.filter(|file| !survey.listed.contains(&file.path));
+        let loose = loose.cloned().collect();
+        let mut environments = search.into_environments();
+        environments.retain_mut(|own| {
+            own.is_given = self.is_given(&own.folder);
+            own.is_given || self.has_any(own.builds.iter().flat_map(|build| &build.inputs))
+        });
+        Rendering {
+            environments,
+            loose,
+            listed: Arc::clone(&survey.listed),
+            is_partial,
         }
     }
-    if !others.is_empty() {
-        note(Skipped::Others(others));
+
+    fn render_again(
+        &self,
+        settings: &Settings<'_>,
+        environments: &[&Environment],
+        edits: &Edits,
+    ) -> Vec<Environment> {
+        let positions: BTreeSet<_> = environments.iter().map(|own| own.entry).collect();
+        let followed = (self.search(settings, edits)).follow_exactly(Vec::from_iter(positions));
+        let all = followed.into_iter().flatten();
+        let mut by_name: HashMap<_, _> = all.map(|own| (own.name.clone(), own)).collect();
+        let again = |own: &&Environment| Environment {
+            is_given: own.is_given,
+            ..by_name.remove(&own.name).unwrap_or_default()
+        };
+        environments.iter().map(again).collect()
     }
-    Ok(files)
+
+    fn given_paths(&self) -> &[String] {
+        &self.given.paths
+    }
+
+    fn given_files(&self) -> &[Arc<File>] {
+        &self.given.files
+    }
+
+    fn is_given(&self, path: &str) -> bool {
+        self.given.visible.contains(path)
+    }
+
+    fn file(&self, path: &str) -> Option<Arc<File>> {
+        self.disk
+            .known(path)
+            .or_else(|| self.tree(NO_EDITS).file(path))
+    }
+
+    fn files_in(&self, folder: &str) -> Vec<Arc<File>> {
+        let (tree, real) = (self.tree(NO_EDITS), self.disk.on_disk(folder));
+        if !self.searched.iter().any(|own| real.starts_with(own)) {
+            return Vec::new();
+        }
+        let paths = tree.list(folder).into_keys().filter(|path| is_data(path));
+        paths.filter_map(|path| tree.file(&path)).collect()
+    }
+}
+
+/// Whether none of a file's resources is meant for a cluster.
+fn is_only_config(file: &File) -> bool {
+    let manifests = Manifests::parse([file.source()]);
+    manifests.is_ok_and(|all| {
+        all.resources()
+            .all(kustomize_krm::Resource::is_local_config)
+    })
 }

@@ -1,12 +1,26 @@
 //! What touches the disk, or runs a program.
+//!
+//! `survey` finds the roots and the `entries`, and `search` chooses among them. `follow` goes from
+//! an entry through `flux` and `argo`, and `builder` makes each build with `kustomize`.
 
+mod argo;
+mod builder;
 mod checkout;
+mod entries;
+mod flux;
+mod follow;
+mod given;
 mod helm;
-mod kustomization;
-mod overlay;
-mod roots;
+mod kustomize;
+mod recipe;
+mod remotes;
+mod search;
+mod survey;
 mod text_file;
-mod walk;
+mod top;
+mod tree;
 
-pub use self::checkout::{Checkout, Skipped};
+pub use self::builder::{Options, Progress};
+pub use self::checkout::Checkout;
+pub use self::given::Skipped;
 pub use self::helm::HelmChart;

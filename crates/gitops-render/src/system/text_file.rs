@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use kustomize_krm::{Location, Manifests, Source};
@@ -38,15 +38,6 @@ impl TextFile {
             real_path: path.canonicalize().ok(),
             ..Self::decode(name, bytes)?
         })
-    }
-
-    /// Names it from the current folder, if it lies under that.
-    pub(super) fn read_near(path: &Path) -> Result<Self, Error> {
-        Self::read(path.strip_prefix(std::env::current_dir()?).unwrap_or(path))
-    }
-
-    pub(super) fn folder(&self) -> Option<PathBuf> {
-        Some(Path::new(".").join(Path::new(&self.name).parent()?))
     }
 
     /// Reads standard input to its end.

@@ -3,7 +3,7 @@
 use kustomize_krm::{Path, Reference, Resource, Value};
 
 use super::{Catalog, Delegate, Workload, with_setter};
-use crate::kube::{Count, Scale, Selector, may_share_namespace};
+use crate::kube::{Count, Scale, Selector};
 use crate::policy::Policy;
 use crate::record::{Draft, ManagedField, Recorded};
 use crate::source::Scope;
@@ -119,21 +119,7 @@ pub(super) fn relate<'m>(catalog: &Catalog<'m>, scope: &Scope<'m>, workloads: &m
             // KEDA's HTTP add-on said `deployment` before 0.7.
             target("name").or(target("deployment")).unwrap_or_default(),
         );
-        let mut targets: Vec<_> = catalog.resolve_workloads(resource, reference).collect();
-        if targets.is_empty() && scope.layout.is_some() {
-            // An overlay knows a base's workload by the name that the base has given it.
-            let is_meant = |workload: Resource<'_>| {
-                workload.kind() == reference.kind
-                    && may_share_namespace(workload.namespace(), reference.namespace)
-                    && scope
-                        .later_names(workload)
-                        .iter()
-                        .any(|name| name == reference.name)
-            };
-            targets.extend(
-                (0..workloads.len()).filter(|&position| is_meant(workloads[position].resource)),
-            );
-        }
+        let targets: Vec<_> = catalog.resolve_workloads(resource, reference).collect();
         for &position in &targets {
             let mut autoscaler =
                 Autoscaler::read(resource, kind, workloads[position].recorded, scope);

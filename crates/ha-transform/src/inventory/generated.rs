@@ -9,13 +9,13 @@ use crate::report::Part;
 use crate::source::{Scope, WriteBlocker, split_owner_mark};
 
 impl Workload<'_> {
-    /// How a generated resource names it.
+    /// How a generated resource names it: as its file does, since a build renames no annotation.
     pub(crate) fn owner_mark(&self) -> String {
         format!(
             "{}{}/{}",
             self.declaration.owner_prefix(),
             self.resource.kind(),
-            self.resource.name()
+            self.resource.origin().unwrap_or(self.resource).name()
         )
     }
 }
@@ -63,24 +63,28 @@ fn owner<'m>(
     // After a finished build, only the old name within the new one is left of the renaming.
     let is_namesake =
         |resource: &&Resource<'_>| generated.name() != name && resource.name().contains(name);
-    let owner = only(
-        of_kind()
-            .filter(|resource| named.contains(resource))
-            .collect(),
-    )
-    .or_else(|| only(of_kind().filter(is_namesake).collect()))
-    // A person has renamed the workload, which still has the record of the same run.
-    .or_else(|| {
-        let has_record = |resource: &&Resource<'_>| resource.annotation(APPLIED).is_some();
-        only(of_kind().collect()).filter(|sole| named.is_empty() && has_record(&sole))
-    })
-    .or_else(|| {
-        only(
-            named
-                .iter()
-                .filter(|r| selected.is_empty() && r.namespace() == namespace)
-                .collect(),
-        )
-    })?;
+    let is_written_so = |own: &&Resource<'_>| own.origin().is_some_and(|own| own.name() == name);
+    let owner = only(of_kind().filter(is_written_so).collect())
+        .or_else(|| {
+            only(
+                of_kind()
+                    .filter(|resource| named.contains(resource))
+                    .collect(),
+            )
+        })
+        .or_else(|| only(of_kind().filter(is_namesake).collect()))
+        // A person has renamed the workload, which still has the record of the same run.
+        .or_else(|| {
+            let has_record = |resource: &&Resource<'_>| resource.annotation(APPLIED).is_some();
+            only(of_kind().collect()).filter(|sole| named.is_empty() && has_record(&sole))
+        })
+        .or_else(|| {
+            only(
+                named
+                    .iter()
+                    .filter(|r| selected.is_empty() && r.namespace() == namespace)
+                    .collect(),
+            )
+        })?;
     catalog.position(owner)
 }

@@ -134,7 +134,7 @@ impl<'m> Inventory<'m> {
             by_kind,
             names,
             pods: PodIndex::new(&deployed, &delegates, |resource| {
-                sources.declaration(resource).gained_labels(scope)
+                sources.declaration(resource).gained_labels()
             }),
             positions: workloads
                 .iter()
@@ -151,13 +151,13 @@ impl<'m> Inventory<'m> {
         let uninspected = deployed.iter().filter(|resource| {
             catalog.position(**resource).is_none() && !inspected.contains(*resource)
         });
-        let contents = Contents::new(&deployed, scope.layout.map_or(&[], |own| own.all_files));
+        let contents = Contents::new(&deployed, scope.layout.and_then(|own| own.unfollowed));
         let uninspected = uninspected
             .filter_map(|&resource| Some((resource, uninspected::classify(resource, &contents)?)))
             .collect();
         let budgets = budget::relate(&catalog, scope, &mut workloads);
         let network = network::relate(&catalog, scope, &mut workloads);
-        names::assign(manifests, scope, &mut workloads);
+        names::assign(manifests, &mut workloads);
         let mut inventory = Self {
             workloads,
             unreadable,

@@ -9,7 +9,6 @@ use kustomize_krm::{Manifests, Resource};
 use smallvec::SmallVec;
 
 use super::Workload;
-use crate::source::Scope;
 
 const LONGEST_NAME: usize = 253;
 
@@ -64,11 +63,7 @@ impl<'m> Taken<'m> {
     }
 }
 
-pub(super) fn assign<'m>(
-    manifests: &'m Manifests<'m>,
-    scope: &Scope<'m>,
-    workloads: &mut [Workload<'m>],
-) {
+pub(super) fn assign<'m>(manifests: &'m Manifests<'m>, workloads: &mut [Workload<'m>]) {
     let (mut budgets, mut policies) = (
         Taken::of("PodDisruptionBudget", manifests),
         Taken::of("NetworkPolicy", manifests),
@@ -81,12 +76,7 @@ pub(super) fn assign<'m>(
             .generated_budget
             .as_ref()
             .map(|budget| budget.resource.name());
-        let later = scope.later_names(workload.resource);
-        let stays_free = !later
-            .iter()
-            .any(|later| later != name && budgets.0.contains_key(later.as_str()));
-        let name =
-            existing.or_else(|| (stays_free && budgets.claim(name, namespace)).then_some(name));
+        let name = existing.or_else(|| budgets.claim(name, namespace).then_some(name));
         name.unwrap_or_default()
             .clone_into(&mut workload.budget_name);
     }

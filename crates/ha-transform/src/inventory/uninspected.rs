@@ -1,10 +1,11 @@
 //! Resources that run pods in ways that this tool does not look into.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
-use kustomize_krm::{Resource, Value};
+use kustomize_krm::{Resource, ResourceRef, Value};
 
 use crate::kube::{WorkloadKind, is_rollout};
 use crate::source::INSIDE_A_CHART;
@@ -46,8 +47,8 @@ const SIGNS: [&[&str]; 8] = [
 /// What the input holds that a Kustomization or an Application may point at.
 pub(super) struct Contents<'a> {
     resources: &'a [Resource<'a>],
-    /// Those of the other builds of a repository too.
-    other_files: &'a [&'a str],
+    /// Known only for a repository's render, in which all the others have been followed.
+    unfollowed: Option<&'a BTreeMap<ResourceRef, String>>,
     /// Each with a slash at both ends, and with its files.
     folders: OnceCell<HashMap<String, HashSet<&'a str>>>,
     /// The names of the Kustomizations that Flux has labelled resources with.
@@ -55,10 +56,13 @@ pub(super) struct Contents<'a> {
 }
 
 impl<'a> Contents<'a> {
-    pub(super) fn new(resources: &'a [Resource<'a>], other_files: &'a [&'a str]) -> Self {
+    pub(super) fn new(
+        resources: &'a [Resource<'a>],
+        unfollowed: Option<&'a BTreeMap<ResourceRef, String>>,
+    ) -> Self {
         Self {
             resources,
-            other_files,
+            unfollowed,
             folders: OnceCell::new(),
             appliers: OnceCell::new(),
         }
@@ -70,7 +74,7 @@ impl<'a> Contents<'a> {
         let folders = self.folders.get_or_init(|| {
             let own = self.resources.iter().filter_map(|r| r.source_name());
             let mut folders = HashMap::<_, HashSet<_>>::default();
-            for file in own.chain(self.other_files.iter().copied()) {
+            for file in own {
                 if let Some((folder, _)) = file.rsplit_once(['/', '\\']) {
                     let folder = format!("/{}/", folder.replace('\\', "/"));
                     folders.entry(folder).or_default().insert(file);
@@ -119,6 +123,9 @@ pub(crate) fn names_a_chart(resource: Resource<'_>) -> bool {
 }
 
 fn is_followed(resource: Resource<'_>, contents: &Contents<'_>) -> bool {
+    if let Some(unfollowed) = contents.unfollowed {
+        return !unfollowed.contains_key(&resource.reference());
+    }
     let sources = sources(resource);
     let is_here = |source: &Value| {
         source

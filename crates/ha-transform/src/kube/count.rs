@@ -65,11 +65,6 @@ impl Count {
         Self::Variable { text, default }
     }
 
-    /// Without the value that a described cluster gives its variable.
-    pub(crate) fn as_written(&self) -> Self {
-        Self::parse(&self.to_string()).unwrap_or_else(|| self.clone())
-    }
-
     /// The number that is certain.
     pub(crate) fn fixed(&self) -> Option<u32> {
         match self {

@@ -10,15 +10,12 @@ use crate::kube::{Count, HOSTNAME, IntOrPercent, Limit, Rolling, Selector, ZONE}
 use crate::policy::Method;
 use crate::report::Change;
 
-pub(crate) type Intent<'m> = IntentOn<Resource<'m>>;
-
-/// `R` names another resource that is changed for the workload's sake.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum IntentOn<R> {
+pub(crate) enum Intent<'m> {
     SetReplicas(Count),
     /// Of the workload's autoscaler.
     SetFloor(Count),
-    RemoveAutoscaler(R),
+    RemoveAutoscaler(Resource<'m>),
     Recreate,
     /// Marks the workload as a singleton for later runs.
     Pin,
@@ -37,8 +34,8 @@ pub(crate) enum IntentOn<R> {
     SetGracePeriod(u32),
     GenerateBudget(NewBudget),
     /// Of the author's budget.
-    SetLimit(R, Limit),
-    RemoveBudget(R),
+    SetLimit(Resource<'m>, Limit),
+    RemoveBudget(Resource<'m>),
     AdmitPeers(PeerPolicy),
 }
 
@@ -98,31 +95,6 @@ impl Intent<'_> {
                 limit: limit.clone(),
             },
             Self::AdmitPeers(_) => Change::AddPeerPolicy,
-        }
-    }
-
-    /// Without what differs between builds that would write the same text.
-    pub(super) fn portable(&self) -> IntentOn<String> {
-        let kind = |resource: Resource<'_>| resource.kind().to_owned();
-        match self.clone() {
-            Self::SetReplicas(count) => IntentOn::SetReplicas(count.as_written()),
-            Self::SetFloor(count) => IntentOn::SetFloor(count.as_written()),
-            Self::RemoveAutoscaler(autoscaler) => IntentOn::RemoveAutoscaler(kind(autoscaler)),
-            Self::Recreate => IntentOn::Recreate,
-            Self::Pin => IntentOn::Pin,
-            Self::Spread(spread) => IntentOn::Spread(spread),
-            Self::SetSpreadStrength(key, strength, taints) => {
-                IntentOn::SetSpreadStrength(key, strength, taints)
-            }
-            Self::SpreadByRevision(key, label) => IntentOn::SpreadByRevision(key, label),
-            Self::Roll(rolling) => IntentOn::Roll(rolling),
-            Self::FreePods(amount) => IntentOn::FreePods(amount),
-            Self::Sleep { container, seconds } => IntentOn::Sleep { container, seconds },
-            Self::SetGracePeriod(seconds) => IntentOn::SetGracePeriod(seconds),
-            Self::GenerateBudget(budget) => IntentOn::GenerateBudget(budget),
-            Self::SetLimit(budget, limit) => IntentOn::SetLimit(kind(budget), limit),
-            Self::RemoveBudget(budget) => IntentOn::RemoveBudget(kind(budget)),
-            Self::AdmitPeers(policy) => IntentOn::AdmitPeers(policy),
         }
     }
 }

@@ -20,7 +20,6 @@ use kustomize_krm::Resource;
 
 use self::decision::Decided;
 pub(crate) use self::decision::Decision;
-use self::intent::IntentOn;
 pub(crate) use self::intent::{Intent, NewBudget, NewSpread, PeerPolicy, Taints, domains};
 pub(crate) use self::peers::PeerTraffic;
 pub(crate) use self::rollout::{Crowding, crowding};
@@ -54,10 +53,6 @@ pub(crate) struct Plan<'a, 'm> {
     pub(crate) peers: Decision<'m>,
     pub(crate) peer_traffic: Option<PeerTraffic<'m>>,
 }
-
-/// What a plan would do, in a form that compares between builds. A resource is known only by its
-/// kind, since each build may give it another name or namespace.
-pub(crate) type Proposal = ByPart<Vec<IntentOn<String>>>;
 
 impl<'m> Index<Part> for Plan<'_, 'm> {
     type Output = Decision<'m>;
@@ -187,10 +182,6 @@ impl<'a, 'm> Plan<'a, 'm> {
 
     pub(crate) fn intents(&self) -> impl Iterator<Item = &Intent<'m>> {
         Part::ALL.into_iter().flat_map(|part| self.intents_of(part))
-    }
-
-    pub(crate) fn proposal(&self) -> Proposal {
-        ByPart::new(|part| self.intents_of(part).map(Intent::portable).collect())
     }
 
     /// Whether it gives this budget another limit, or removes it.

@@ -55,7 +55,7 @@ fn distinction(
             .any(|word| key.contains(word))
     };
     let mut keys: Vec<_> = workload.labels.keys().chain(other.labels.keys()).collect();
-    // What an overlay gives its pods may differ from one build to the next.
+    // What a post-renderer gives its pods may change without the chart's.
     keys.retain(|key| own.is_none_or(|own| own.labels.get(*key) == workload.labels.get(*key)));
     // Its controller gives that to every pod, though the template does not show it.
     keys.retain(|key| own.is_none_or(|own| !matches!(own.label(key), Label::Generated { .. })));

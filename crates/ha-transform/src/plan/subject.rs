@@ -7,6 +7,7 @@ use crate::kube::node::Node;
 use crate::policy::Settings;
 use crate::report::{Part, Role, Rule};
 use crate::role::RoleJudgement;
+use crate::source::WriteBlocker;
 
 pub(crate) struct Subject<'a, 'm> {
     pub(crate) workload: &'a Workload<'m>,
@@ -28,6 +29,10 @@ impl<'m> Subject<'_, 'm> {
         let Some(blocker) = blocker.filter(|_| !matches!(decision, Decision::Leave(_))) else {
             return decision;
         };
+        // What stands in the way wherever it is written says more than that it cannot be here.
+        if let (Decision::Blocked(_), WriteBlocker::Refused { .. }) = (&decision, blocker) {
+            return decision;
+        }
         // A patch's count is known, whereas what it makes of another part may be just right.
         let is_known_count = parts.contains(&Part::Replicas) && blockers.len() < Part::ALL.len();
         let remedy = if is_known_count {

@@ -1,8 +1,9 @@
 //! Finding the policy in the input.
 
-use kustomize_krm::{Manifests, Path, Resource, Value};
+use gitops_render::Function;
+use kustomize_krm::{Location, Manifests, Path, Resource, Value};
 
-use super::Policy;
+use super::{Policy, is_ours};
 
 /// Whether this is a Kptfile whose pipeline runs this function with a config.
 pub(crate) fn configures_us(resource: Resource<'_>) -> bool {
@@ -20,6 +21,15 @@ pub(crate) fn configures_us(resource: Resource<'_>) -> bool {
             .any(is_us)
 }
 
+/// Whether a kustomization's plugin is this function, by its type or by the program that it names.
+pub(crate) fn runs_us(function: &Function) -> bool {
+    is_ours(&function.reference)
+        || function
+            .runner
+            .as_ref()
+            .is_some_and(|own| own.contains("ha-transform"))
+}
+
 pub(crate) fn find_policy(
     manifests: &Manifests<'_>,
     in_input: &[Resource<'_>],
@@ -35,12 +45,16 @@ pub(crate) fn find_policy(
     match in_input {
         [] => Ok(None),
         [only] => Policy::read(*only),
-        [first, second, ..] => Err(kustomize_krm::Error::new(
-            second.location(&Path::default()),
-            format!(
-                "the input has more than one policy (another is at {}); choose with `--config`",
-                first.location(&Path::default())
-            ),
-        )),
+        [first, second, ..] => {
+            let [first, second] = [first, second].map(|own| own.location(&Path::default()));
+            Err(more_than_one(&first, second))
+        }
     }
+}
+
+pub(crate) fn more_than_one(first: &Location, second: Location) -> kustomize_krm::Error {
+    let message = format!(
+        "the input has more than one policy (another is at {first}); choose with `--config`"
+    );
+    kustomize_krm::Error::new(second, message)
 }

@@ -17,6 +17,7 @@ mod structural;
 mod target;
 mod toggle;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
@@ -31,7 +32,7 @@ pub(crate) use self::annotations::{
 use self::chart_map::{ChartMap, is_map};
 use self::cluster::Cluster;
 use self::date::LastDay;
-pub(crate) use self::find::{configures_us, find_policy};
+pub(crate) use self::find::{configures_us, find_policy, more_than_one, runs_us};
 use self::layer::Layer;
 pub(crate) use self::layer::{DeclaredRole, Method};
 pub(crate) use self::repository::Repository;
@@ -101,6 +102,11 @@ impl Entry {
     pub(crate) fn reason(&self) -> Option<&str> {
         self.layer.reason.as_deref()
     }
+}
+
+/// Whether this is a policy or a chart map.
+pub(crate) fn is_ours(resource: &ResourceRef) -> bool {
+    resource.api_version.split('/').next() == Some(GROUP)
 }
 
 /// Whether this is meant to be a policy, even if its kind or version is misspelled.
@@ -201,7 +207,7 @@ impl Policy {
         }
     }
 
-    fn of_maps(maps: Vec<ChartMap>) -> Self {
+    pub(crate) fn of_maps(maps: Vec<ChartMap>) -> Self {
         Self {
             maps,
             is_only_maps: true,
@@ -252,6 +258,15 @@ impl Policy {
     /// `count` as it is in the described cluster.
     pub(crate) fn judge(&self, count: Count) -> Count {
         count.resolved_by(|name| self.cluster.variables.get(name).map(String::as_str))
+    }
+
+    /// This policy for a cluster whose variables have these values, whatever it says of them.
+    pub(crate) fn with_variables(&self, values: &BTreeMap<String, String>) -> Cow<'_, Self> {
+        let mut policy = Cow::Borrowed(self);
+        if !values.is_empty() {
+            policy.to_mut().cluster.variables.extend(values.clone());
+        }
+        policy
     }
 
     pub(crate) fn request_floor(&self) -> Resources {

@@ -33,7 +33,7 @@ impl Repository {
         self.exclude.is_empty() && self.clusters.is_empty() && self.sources.is_empty()
     }
 
-    pub(super) fn then(mut self, later: Self) -> Self {
+    pub(crate) fn then(mut self, later: Self) -> Self {
         self.exclude.extend(later.exclude);
         self.clusters.extend(later.clusters);
         self.sources.extend(later.sources);

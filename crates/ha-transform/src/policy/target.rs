@@ -9,7 +9,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::glob::Glob;
-use crate::kube::{Labels, Selector, is_release};
+use crate::kube::{Selector, is_release};
 
 /// A kustomize patch target. Every field given must match.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -105,19 +105,10 @@ impl Target {
     }
 
     /// Like kustomize, it knows a resource by its first name as well as its present one.
-    fn matches_identity(&self, resource: Resource<'_>) -> bool {
+    pub(crate) fn matches_identity(&self, resource: Resource<'_>) -> bool {
         let first = resource.origin().map(Resource::name);
         let first = first.or_else(|| resource.previous_names().next());
-        let names = first.into_iter().chain([resource.name()]);
-        self.matches_as(resource, names, &Labels::default())
-    }
-
-    pub(crate) fn matches_as<'n>(
-        &self,
-        resource: Resource<'_>,
-        mut names: impl Iterator<Item = &'n str>,
-        gained: &Labels,
-    ) -> bool {
+        let mut names = first.into_iter().chain([resource.name()]);
         let namespace = resource.namespace().unwrap_or("default");
         let first = (resource.origin()).map(|origin| origin.namespace().unwrap_or("default"));
         let first = first.or_else(|| resource.previous_namespaces().next());
@@ -137,33 +128,14 @@ impl Target {
             && self.kind.matches(resource.kind())
             && self.group.matches(resource.group())
             && self.version.matches(version)
-            && self.label_selector.0.matches(|key| {
-                gained
-                    .get(key)
-                    .map(String::as_str)
-                    .or_else(|| own("labels", key))
-                    .into()
-            })
+            && self
+                .label_selector
+                .0
+                .matches(|key| own("labels", key).into())
             && self
                 .annotation_selector
                 .0
                 .matches(|key| own("annotations", key).into())
-    }
-
-    /// Whether it could match a new resource with only these labels.
-    pub(crate) fn may_match_new(
-        &self,
-        [group, kind]: [&str; 2],
-        names: &[String],
-        labels: &Labels,
-    ) -> bool {
-        self.group.matches(group)
-            && self.kind.matches(kind)
-            && names.iter().any(|name| self.name.matches(name))
-            && self
-                .label_selector
-                .0
-                .matches(|key| labels.get(key).map(String::as_str).into())
     }
 
     pub(crate) fn name(&self) -> &str {

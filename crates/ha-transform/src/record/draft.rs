@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kustomize_krm::{Edit, Error, FieldError, Path, Resource, Value};
+use kustomize_krm::{FieldError, Path, Resource, Value};
 
 use super::{Before, Entry, ManagedField, Record, mark, nested};
 use crate::kube::Selector;
@@ -282,6 +282,19 @@ impl<'s> Draft<'s> {
         self.record.0.contains_key(field) && self.set_aside().all(|aside| aside != field)
     }
 
+    /// Puts these fields back as the author had them, unless a person has edited them.
+    pub(crate) fn take_back<'f>(&mut self, fields: impl Iterator<Item = &'f ManagedField>) {
+        let mut taken = Vec::new();
+        for field in fields {
+            let entry = self.record.0.get(field);
+            if entry.is_some_and(|entry| self.is_as_written(field, entry)) {
+                let entry = self.record.0.remove_entry(field);
+                taken.extend(entry.map(|(field, entry)| (field, entry.before)));
+            }
+        }
+        self.put_back(taken);
+    }
+
     /// Hands the fields that were kept over to the author.
     pub(crate) fn forget(&mut self) {
         self.record = Record::default();
@@ -326,9 +339,5 @@ impl<'s> Draft<'s> {
             self.annotate(APPLIED, self.record.to_json());
         }
         self.value
-    }
-
-    pub(crate) fn into_edit(self, resource: Resource<'_>) -> Result<Edit<'_>, Error> {
-        resource.replace(self.into_value())
     }
 }

@@ -1,8 +1,12 @@
 //! The fields that a run can write, and where each is in its resource.
 
+use kustomize_krm::Value;
 use smallvec::{SmallVec, smallvec};
 
-use super::nested::Step::{self, Item, Key};
+use super::nested::{
+    self,
+    Step::{self, Item, Key},
+};
 use crate::kube::pod::Strength;
 use crate::policy::chart_map::ValuePath;
 use crate::policy::{APPLIED, ROLE};
@@ -135,8 +139,27 @@ impl ManagedField {
         }
     }
 
+    pub(crate) fn get<'v>(&self, resource: &'v Value) -> Option<&'v Value> {
+        nested::get(resource, &self.steps())
+    }
+
+    /// Sets it with no record of that.
+    pub(crate) fn set(&self, resource: &mut Value, new: Value) {
+        nested::set(resource, &self.steps(), new);
+    }
+
+    /// Takes it out, with the mappings and lists that held nothing else.
+    pub(crate) fn remove(&self, resource: &mut Value) {
+        nested::remove(resource, &self.steps());
+    }
+
+    /// Sorts fields in the order in which the resource has them.
+    pub(crate) fn position(&self, resource: &Value) -> Vec<usize> {
+        nested::position(resource, &self.steps())
+    }
+
     /// `None` for a field that is written whole or not at all, whichever parts it carries.
-    pub(super) fn part(&self) -> Option<Part> {
+    pub(crate) fn part(&self) -> Option<Part> {
         match self {
             Self::Replicas | Self::MinReplicas | Self::MinReplicaCount | Self::HttpMinReplicas => {
                 Some(Part::Replicas)

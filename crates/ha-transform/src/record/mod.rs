@@ -84,6 +84,16 @@ impl Record {
     }
 }
 
+/// The fields that a resource's record lists.
+pub(crate) fn fields_of(resource: &Value) -> BTreeSet<ManagedField> {
+    let json = ManagedField::Record.get(resource).and_then(Value::as_text);
+    let Record(mut entries) = json
+        .and_then(|json| Record::parse(json).ok())
+        .unwrap_or_default();
+    entries.remove(&ManagedField::Record);
+    entries.into_keys().collect()
+}
+
 impl Serialize for Record {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(&self.0)

@@ -68,6 +68,19 @@ pub(super) fn path(mut value: &Value, steps: &[Step<'_>]) -> Path {
     path
 }
 
+/// The position of each step among its siblings, as far as the way exists.
+pub(super) fn position(mut value: &Value, steps: &[Step<'_>]) -> Vec<usize> {
+    let positions = steps.iter().map_while(|step| {
+        let position = match step {
+            Step::Key(key) => value.as_mapping()?.position(key),
+            _ => step.index(value),
+        };
+        value = step.take(value)?;
+        position
+    });
+    positions.collect()
+}
+
 /// What to remember of a field that is about to be written.
 pub(super) fn before(root: &Value, steps: &[Step<'_>]) -> Before {
     let (mut value, mut rest) = (root, steps);

@@ -44,6 +44,8 @@ pub struct Explanation {
     pub applied: Vec<Change>,
     /// The parts of the pattern that are left alone.
     pub left_alone: Vec<LeftAlone>,
+    /// In a repository, the roots or clusters that it holds for.
+    pub builds: Vec<String>,
 }
 
 /// A part of the pattern that a workload does not get.
@@ -70,9 +72,11 @@ pub struct PassedOver {
 }
 
 impl Explanation {
-    /// What is the same in builds that differ only in the values of their variables.
+    /// What is the same in builds that differ only in names and in the values of their variables.
     pub(crate) fn sentences(&self) -> Self {
         Self {
+            resource: ResourceRef::default(),
+            builds: Vec::new(),
             scale_before: Replicas::default(),
             scale_after: Replicas::default(),
             pending: Vec::new(),
@@ -108,6 +112,9 @@ impl Serialize for Explanation {
         });
         if let Some(name) = &self.workload {
             object["workload"] = name.as_str().into();
+        }
+        if !self.builds.is_empty() {
+            object["builds"] = json!(self.builds);
         }
         object.serialize(serializer)
     }

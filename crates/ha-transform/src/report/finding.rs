@@ -38,6 +38,9 @@ pub struct Finding {
     pub location: Location,
     /// The other side of a conflict.
     pub related: Vec<Related>,
+    /// In a repository, the roots or clusters that it holds for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<String>,
 }
 
 /// Another place that a [`Finding`] is about.

@@ -53,6 +53,7 @@ named_enum! {
         NothingChecked = "nothing-checked",
         AssumedStateless = "assumed-stateless",
         ConcurrentMigration = "concurrent-migration",
+        FailedBuild = "failed-build",
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 use std::time::SystemTime;
 
+use gitops_render::Build;
 use kustomize_krm::{Location, Path, Resource};
 
 use super::Report;
@@ -11,6 +12,7 @@ use crate::plan::{Capacity, Decision, Intent, Plan};
 use crate::policy::Policy;
 use crate::report::{Part, Purpose};
 use crate::role::Evidence;
+use crate::source::Layout;
 use crate::write::Written;
 
 /// The bytes of most remedies, so that writing one allocates once.
@@ -31,8 +33,7 @@ pub(crate) struct InputContext<'a, 'm> {
     pub(crate) unwritable: &'a [Unreadable<'m>],
     pub(crate) policy: &'a Policy,
     pub(crate) capacity: &'a Capacity<'m>,
-    /// The entries of kustomizations that were not followed.
-    pub(crate) unseen: &'a [(String, Location)],
+    pub(crate) layout: Option<&'m Layout<'m>>,
     pub(crate) upgrade: Option<&'a Upgrade<'m>>,
     pub(crate) now: Option<SystemTime>,
     pub(crate) purpose: Purpose,
@@ -127,6 +128,23 @@ impl<'a, 'm> WorkloadContext<'a, 'm> {
 }
 
 impl<'m> InputContext<'_, 'm> {
+    pub(super) fn builds(&self) -> impl Iterator<Item = &'m Build> {
+        self.layout
+            .into_iter()
+            .flat_map(|own| own.builds.iter().copied())
+    }
+
+    /// Of each entry that was left out of a build, and of each build that failed.
+    pub(crate) fn unseen_places(&self) -> impl Iterator<Item = Location> {
+        let left_out = self.builds().flat_map(|build| &build.left_out);
+        let failed = self
+            .builds()
+            .filter(|build| super::failed_build::hides_resources(build));
+        left_out
+            .map(|own| own.place.clone())
+            .chain(failed.map(super::failed_build::place))
+    }
+
     pub(super) fn uninspected(&self, wanted: Uninspected) -> impl Iterator<Item = Resource<'m>> {
         let all = self.inventory.uninspected.iter();
         all.filter(move |(_, kind)| *kind == wanted)

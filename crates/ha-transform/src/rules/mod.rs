@@ -10,6 +10,7 @@ use kustomize_krm::Severity;
 pub(crate) use self::context::{InputContext, WorkloadContext};
 pub(crate) use self::report::Report;
 use self::report::Site;
+pub(crate) use self::stale_change::stale_patches;
 use crate::policy::Annotations;
 use crate::report::{Part, Role, Rule};
 
@@ -40,6 +41,7 @@ mod disruptive_rollout;
 mod early_volume_binding;
 mod evicting_vpa;
 mod expired_override;
+mod failed_build;
 mod fragile_quorum;
 mod held_workload;
 mod ineffective_budget;
@@ -121,6 +123,7 @@ fn definition(rule: Rule) -> &'static Definition {
         Rule::NothingChecked => &nothing_checked::RULE,
         Rule::AssumedStateless => &assumed_stateless::RULE,
         Rule::ConcurrentMigration => &concurrent_migration::RULE,
+        Rule::FailedBuild => &failed_build::RULE,
     }
 }
 

@@ -21,6 +21,10 @@ fn nothing_checked<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     if input.purpose == Purpose::Transform || !input.inventory.has_nothing_to_check() {
         return Vec::new();
     }
+    // A failed build says why itself.
+    if input.builds().any(|build| build.failure.is_some()) {
+        return Vec::new();
+    }
     let mut unfollowed = input.uninspected(Uninspected::Unfollowed).peekable();
     if unfollowed.peek().is_none() {
         let mut resource = ResourceRef::default();

@@ -8,13 +8,13 @@ use crate::source::WriteBlocker;
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Info,
     is_fixable: false,
-    summary: "An overlay or a post-renderer patches part of a workload, which is therefore left alone",
+    summary: "A step that is not carried out could change a workload, which is therefore left alone",
     documentation: "\
-In a folder or a HelmRelease patches are not applied, so what they set is not known in full. A
-patch that could change the workload's role, such as one that adds a claim or replaces its
-arguments, stops every change.
+A release's post-renderers are not applied, and in a repository neither are remote steps and
+plugins. Without `kustomize` or `kubectl` on the `PATH`, nor are patches. What such a step sets is
+not known, and one that could change the workload's role stops every change.
 
-Pipe `kustomize build` in to judge or harden what is really deployed.",
+Install kustomize, or pipe in the build that is really deployed.",
     checks: &[Check::Workload(patched_field)],
 };
 
@@ -22,7 +22,7 @@ fn patched_field<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let mut by_patcher = BTreeMap::<_, Vec<_>>::new();
     for (part, blocker) in &context.workload.blockers {
         let remedy = match blocker {
-            WriteBlocker::Overlaid(_) => "pipe `kustomize build` in to judge what is deployed",
+            WriteBlocker::InDoubt(_) => "put `kustomize` on the PATH, or pipe the whole build in",
             WriteBlocker::PostRendered => "pipe the patched render in to judge what is deployed",
             _ => continue,
         };

@@ -76,6 +76,7 @@ impl<'m> Report<'m> {
             field: place.field,
             location: place.location,
             related,
+            builds: Vec::new(),
         }
     }
 
@@ -97,6 +98,14 @@ impl<'m> Report<'m> {
             location,
         };
         Self::on(Site::Placed(None, Box::new(place)), message.into())
+    }
+
+    /// A report on a kustomization, which is no resource of its build.
+    pub(super) fn on_kustomization(location: Location, field: Path, message: String) -> Self {
+        let mut resource = ResourceRef::default();
+        "Kustomization".clone_into(&mut resource.kind);
+        resource.name = location.file.clone().unwrap_or_default();
+        Self::at(resource, location, field, message)
     }
 
     pub(super) fn on(site: Site<'m>, message: String) -> Self {

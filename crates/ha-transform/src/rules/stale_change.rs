@@ -1,7 +1,9 @@
-use kustomize_krm::{Path, Severity, Value};
+use kustomize_krm::{Location, Path, ResourceRef, Severity, Value};
 
 use super::{Check, Definition, Report, WorkloadContext};
+use crate::policy::Policy;
 use crate::record::Revision;
+use crate::report::{Change, Finding, Purpose, Rule};
 use crate::write::StaleFix;
 
 pub(super) const RULE: Definition = Definition {
@@ -12,7 +14,10 @@ pub(super) const RULE: Definition = Definition {
 The policy or the workload has changed since the field was written.
 
 The fix updates the field, or puts back what the author had. Ignoring this rule keeps everything
-that was recorded. It is an info where a generated resource only lacks labels of its workload.",
+that was recorded. It is an info where a generated resource only lacks labels of its workload.
+
+The patches that `render --patches` generated are stale once it would write others, and only that
+command updates them.",
     checks: &[Check::Workload(stale_change)],
 };
 
@@ -66,6 +71,38 @@ fn stale_change<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         .fixed_by(vec![fix.change(resource)], format!("{fix} it"))
     });
     fields.chain(generated).collect()
+}
+
+/// For a file that `render --patches` would change. Only that command fixes it.
+pub(crate) fn stale_patches(file: String, purpose: Purpose, policy: &Policy) -> Finding {
+    let mut resource = ResourceRef::default();
+    (resource.kind, resource.name) = ("Patches".into(), file.clone());
+    let is_fix = purpose == Purpose::Transform;
+    let (severity, remedy) = if is_fix {
+        (Severity::Info, "generate them again")
+    } else {
+        let severity = policy.severity(Rule::StaleChange).unwrap_or(RULE.severity);
+        (severity, "run `ha-transform render --patches --in-place`")
+    };
+    let change = Change::Regenerate {
+        resource: resource.clone().into(),
+    };
+    Finding {
+        rule: Rule::StaleChange,
+        severity,
+        message: "an earlier run generated them, and they no longer fit the root or the policy"
+            .into(),
+        fixable: is_fix,
+        remedy: remedy.into(),
+        changes: Vec::from_iter(is_fix.then_some(change)),
+        notes: Vec::new(),
+        resource,
+        workload: None,
+        field: Path::default(),
+        location: Location::new(Some(file), Some(1)),
+        related: Vec::new(),
+        builds: Vec::new(),
+    }
 }
 
 /// Pods that run today would go, which nobody should learn from the cluster.

@@ -1,7 +1,10 @@
-use kustomize_krm::{Path, ResourceRef, Severity};
+use gitops_render::{FunctionKind, LeftOut, Omission};
+use indexmap::{IndexMap, IndexSet};
+use kustomize_krm::{Path, Severity};
 
 use super::{Check, Definition, InputContext, Report};
 use crate::inventory::{Uninspected, names_a_chart};
+use crate::policy::runs_us;
 use crate::report::without_credentials;
 
 pub(super) const RULE: Definition = Definition {
@@ -9,29 +12,92 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: false,
     summary: "A kustomization or an Application takes in resources that are not in the input",
     documentation: "\
-A remote entry, a missing file or a chart that kustomize inflates is not fetched or rendered, so
-its workloads are neither checked nor hardened. Nor is the `path` of a Flux Kustomization or an Argo
-CD Application followed, unless files under it are in the input.
+In a repository, remote entries are left out unless `--fetch` is given, no chart is inflated, and
+no plugin or function is run. A Flux Kustomization or an Argo CD Application is followed only if
+its source is the repository itself; `repository.sources` says which are. In a pipe none is
+followed. What they would bring is neither checked nor hardened.
 
-Pipe `kustomize build` in, or copy the files into the repository.",
-    checks: &[Check::Input(unseen_resources), Check::Input(unfollowed)],
+Give the repository's folder, or pipe the whole build in.",
+    checks: &[
+        Check::Input(left_out),
+        Check::Input(functions),
+        Check::Input(unfollowed),
+    ],
 };
 
-fn unseen_resources<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
-    let reports = input.unseen.iter().map(|(entry, location)| {
-        let mut resource = ResourceRef::default();
-        "Kustomization".clone_into(&mut resource.kind);
-        resource.name = location.file.clone().unwrap_or_default();
-        Report::at(
-            resource,
-            location.clone(),
-            Path::new(["resources"]),
-            format!(
-                "`{}` is not a file of manifests in the repository, and is not seen",
-                without_credentials(entry)
+const MOST_NAMED: usize = 3;
+
+/// Once for each kustomization and cause.
+fn left_out<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let mut grouped = IndexMap::<_, (&LeftOut, IndexSet<_>)>::new();
+    for own in input.builds().flat_map(|build| &build.left_out) {
+        let key = (&own.place.file, own.cause);
+        let (_, entries) = grouped.entry(key).or_insert((own, IndexSet::new()));
+        entries.insert(without_credentials(&own.entry));
+    }
+    let reports = grouped.into_values().map(|(first, entries)| {
+        let mut named: Vec<_> = entries
+            .iter()
+            .take(MOST_NAMED)
+            .map(|own| format!("`{own}`"))
+            .collect();
+        named.extend(
+            (entries.len() > MOST_NAMED).then(|| format!("{} more", entries.len() - MOST_NAMED)),
+        );
+        let (named, is) = (
+            named.join(", "),
+            if entries.len() == 1 { "is" } else { "are" },
+        );
+        let (what, remedy) = match first.cause {
+            Omission::Remote => (
+                "remote",
+                "give `--fetch`, or copy the files into the repository",
             ),
+            Omission::Chart => (
+                "for Helm to render",
+                "pipe `kustomize build --enable-helm` in",
+            ),
+            _ => (
+                "not a file of manifests in the repository",
+                "pipe the build in",
+            ),
+        };
+        let message = format!("{named} {is} {what}, and {is} not seen");
+        Report::on_kustomization(first.place.clone(), Path::new(["resources"]), message)
+            .advise(remedy)
+    });
+    reports.collect()
+}
+
+fn functions<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let all = input
+        .builds()
+        .flat_map(|build| build.functions.iter().map(move |own| (build, own)));
+    let reports = all.filter_map(|(build, function)| {
+        let (message, remedy) = match (runs_us(function), function.kind) {
+            (true, _) if build.is_by_flux() => (
+                "Flux runs no functions, and refuses a build that lists one",
+                "take it out of the kustomization, and run `ha-transform render --patches`",
+            ),
+            (true, _) | (false, FunctionKind::Validator) => return None,
+            (false, _) => (
+                "this plugin is not run, so what it does is not seen",
+                "pipe the build in",
+            ),
+        };
+        let place = function
+            .origin
+            .file
+            .place_of(&format!("kind: {}", function.reference.kind));
+        Some(
+            Report::at(
+                function.reference.clone(),
+                place,
+                Path::new(["kind"]),
+                message,
+            )
+            .advise(remedy),
         )
-        .advise("pipe `kustomize build` in")
     });
     reports.collect()
 }
@@ -41,9 +107,18 @@ fn unfollowed<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         .uninspected(Uninspected::Unfollowed)
         .filter(|resource| !names_a_chart(*resource) && !input.policy.skips(*resource))
         .map(|resource| {
-            let message = "what it deploys is not in the input, and is not inspected";
-            Report::new(resource, Path::new(["kind"]), message)
-                .advise("give the folder that it names too, or pipe its build in")
+            let unfollowed = input.layout.and_then(|layout| layout.unfollowed);
+            let (message, remedy) = match unfollowed.and_then(|all| all.get(&resource.reference())) {
+                Some(why) => (
+                    format!("{why}, so what it deploys is not inspected"),
+                    "name its source in `repository.sources` if that is this repository, or pipe its build in",
+                ),
+                None => (
+                    "what it deploys is not in the input, and is not inspected".to_owned(),
+                    "give the repository's folder, or pipe its build in",
+                ),
+            };
+            Report::new(resource, Path::new(["kind"]), message).advise(remedy)
         });
     reports.collect()
 }

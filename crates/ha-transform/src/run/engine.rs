@@ -2,7 +2,6 @@
 //! drops them; there is no other difference.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use std::mem;
 use std::time::SystemTime;
 
@@ -10,14 +9,15 @@ use kustomize_krm::{Edit, Manifests, Resource, Severity};
 
 use super::explain;
 use crate::inventory::{Inventory, Uninspected, Unreadable, Upgrade, Workload};
-use crate::plan::{Plan, Proposal};
+use crate::plan::Plan;
 use crate::policy::Policy;
 use crate::report::{Explanation, Finding, Part, PassedOver, Purpose, Rule, Tally};
 use crate::rules;
 use crate::rules::{InputContext, Report, WorkloadContext};
 use crate::simulation::capacity;
-use crate::source::{Scope, Sources, WorkloadKey};
-use crate::write;
+use crate::source::{Layout, Scope, Sources, WorkloadKey};
+use crate::write::step::{self, Step};
+use crate::write::{self, Rewrite, Written};
 
 /// What becomes of the fixes of a workload that gets only the default pattern.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,8 +47,8 @@ pub(super) struct Run<'m> {
     pub(super) passed_over: Vec<PassedOver>,
     /// Each resource that runs or deploys pods which were not looked at.
     pub(super) not_inspected: Vec<WorkloadKey>,
-    /// Only within a repository.
-    pub(super) proposals: BTreeMap<WorkloadKey, Proposal>,
+    /// For a repository's render, in place of the edits.
+    pub(super) steps: Vec<Step<Resource<'m>>>,
 }
 
 impl<'m> Run<'m> {
@@ -109,7 +109,17 @@ pub(super) fn run<'m>(
             .iter()
             .map(|workload| Plan::new(workload, &inventory, workload.settings(policy), &capacity));
         let plans: Vec<_> = plans.collect();
-        let all_written = write::write(&plans).unwrap_or_else(|fault| {
+        let all_written = write::write(&plans).and_then(|mut all| {
+            if scope.layout.is_some_and(Layout::is_of_render) {
+                run.steps.extend(step::of(&plans, &all));
+            } else {
+                let edits = take_edits(&plans, &mut all)?;
+                run.edits
+                    .extend(edits.into_iter().filter(|_| purpose == Purpose::Transform));
+            }
+            Ok(all)
+        });
+        let all_written = all_written.unwrap_or_else(|fault| {
             let shared = workloads
                 .first()
                 .map(|own| sources.declaration(own.declaration.written()));
@@ -117,18 +127,11 @@ pub(super) fn run<'m>(
             Vec::new()
         });
 
-        for (plan, mut written) in plans.iter().zip(all_written) {
+        for (plan, written) in plans.iter().zip(all_written) {
             let workload = plan.subject.workload;
             let resource = workload.declaration.written();
-            match purpose {
-                Purpose::Transform => run
-                    .edits
-                    .extend(written.edits.drain(..).map(|edit| (resource, edit))),
-                Purpose::Review => run.workloads.push(explain::workload(plan, &written)),
-            }
-            if scope.layout.is_some() && workload.off_limits.is_none() {
-                run.proposals
-                    .insert(workload.declaration.key(), plan.proposal());
+            if purpose == Purpose::Review {
+                run.workloads.push(explain::workload(plan, &written));
             }
             let mut reports = rules::judge_workload(&WorkloadContext {
                 workload,
@@ -155,7 +158,7 @@ pub(super) fn run<'m>(
         unwritable: &unwritable,
         policy,
         capacity: &capacity,
-        unseen: scope.layout.map_or(&[], |layout| layout.unseen),
+        layout: scope.layout,
         upgrade: upgrade.as_ref(),
         now: options.now,
         purpose,
@@ -183,6 +186,21 @@ pub(super) fn run<'m>(
     run
 }
 
+/// Each with the resource that declares its workload.
+fn take_edits<'m>(
+    plans: &[Plan<'_, 'm>],
+    all: &mut [Written<'m>],
+) -> Result<Vec<(Resource<'m>, Edit<'m>)>, kustomize_krm::Error> {
+    let each = plans.iter().zip(all).flat_map(|(plan, written)| {
+        let declaring = plan.subject.workload.declaration.written();
+        let edits = mem::take(&mut written.rewrites)
+            .into_iter()
+            .map(Rewrite::into_edit);
+        edits.map(move |edit| Ok((declaring, edit?)))
+    });
+    each.collect()
+}
+
 fn passed_over(input: &InputContext<'_, '_>) -> Vec<PassedOver> {
     let unreadable = (input.inventory.unreadable.iter())
         .chain(input.unwritable)
@@ -200,8 +218,8 @@ fn not_inspected(input: &InputContext<'_, '_>) -> Vec<WorkloadKey> {
     let resources = hidden
         .chain(unreadable)
         .filter(|resource| !input.policy.skips(*resource));
-    let unseen = input.unseen.iter().map(|(_, location)| WorkloadKey {
-        location: location.clone(),
+    let unseen = input.unseen_places().map(|location| WorkloadKey {
+        location,
         workload: None,
     });
     resources

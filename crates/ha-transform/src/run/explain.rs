@@ -67,6 +67,7 @@ pub(super) fn workload(plan: &Plan<'_, '_>, written: &Written<'_>) -> Explanatio
         pending,
         applied,
         left_alone: left_alone.collect(),
+        builds: Vec::new(),
     }
 }
 

@@ -1,16 +1,18 @@
 //! The way in: the `Transformer`, and the engine that takes its input through the layers below.
 
-mod builds;
+mod build;
 mod chart_map;
 mod engine;
 mod explain;
 mod object_plan;
 mod objects;
 mod outcome;
+mod repository;
 mod transformer;
 
-pub use self::builds::{Build, Editable};
+pub use self::build::Build;
 pub use self::chart_map::{ChartMapper, MappedChart};
 pub use self::object_plan::ObjectPlan;
 pub use self::outcome::{Outcome, Review};
+pub use self::repository::{Drills, PolicyUse, Writing};
 pub use self::transformer::Transformer;

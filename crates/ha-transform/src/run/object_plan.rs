@@ -106,6 +106,7 @@ impl Transformer {
             is_resource_list: false,
             mode: scope.policy.mode(),
             not_inspected: run.not_inspected.len(),
+            policies: Vec::new(),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use kustomize_krm::Severity;
 
+use super::PolicyUse;
 use crate::policy::Mode;
 use crate::report::{Error, Explanation, Finding, PassedOver, Tally};
 
@@ -26,6 +27,8 @@ pub struct Outcome<T> {
     pub mode: Mode,
     /// How many resources run or deploy pods that were not looked at.
     pub not_inspected: usize,
+    /// In a repository, the policies that applied.
+    pub policies: Vec<PolicyUse>,
 }
 
 /// What a transform would do and what it would leave, with nothing changed.
@@ -43,6 +46,8 @@ pub struct Review {
     /// How many resources run or deploy pods that were not looked at. What has no replicas to keep
     /// up, or is declared `skip`, does not count.
     pub not_inspected: usize,
+    /// In a repository, the policies that applied.
+    pub policies: Vec<PolicyUse>,
 }
 
 impl<T> Outcome<T> {
@@ -87,6 +92,7 @@ impl<T> Outcome<T> {
             is_resource_list: self.is_resource_list,
             mode: self.mode,
             not_inspected: self.not_inspected,
+            policies: self.policies,
         })
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use kustomize_krm::{Manifests, Severity, Source};
+use gitops_render::{Edits, Repository};
+use kustomize_krm::{Manifests, Source};
 
-use super::builds::Build;
 use super::engine::{Routine, RunOptions};
-use super::{Outcome, Review, builds, engine};
+use super::repository::Job;
+use super::{Build, Drills, Outcome, Review, Writing, build, engine};
 use crate::policy::{Mode, Policy};
-use crate::report::{Error, Finding, Purpose, Tally};
+use crate::report::{Error, Finding, Purpose};
 use crate::simulation::drill;
 use crate::source::{Scope, Sources};
 
@@ -119,6 +120,7 @@ impl Transformer {
             is_resource_list,
             mode,
             not_inspected: run.not_inspected.len(),
+            policies: Vec::new(),
         })
     }
 
@@ -170,9 +172,51 @@ impl Transformer {
         )
     }
 
-    /// Transforms a repository's source, and gives by name the new text of each file that it may
-    /// change. Each build is judged apart. What an overlay patches, or two builds would change
-    /// differently, is left alone. If the run fails, the output is empty.
+    /// Transforms a repository by what it renders, and gives the edits to its files. Each is kept only
+    /// if every build that it reaches then changes just as planned. If the run fails there are none.
+    ///
+    /// The policy is this one's, or else the one that the repository has for each build. Files are
+    /// named by their paths from the top of the repository.
+    ///
+    /// # Errors
+    /// As [`transform`](Self::transform). A build that fails is only a finding.
+    pub fn transform_repository(
+        &self,
+        repository: &dyn Repository,
+        writing: Writing,
+    ) -> Result<Outcome<Edits>, Error> {
+        Ok(self.job(repository).transform(writing)?.into_outcome())
+    }
+
+    /// Says what [`transform_repository`](Self::transform_repository) would do in place, and why. With
+    /// the checkout that is `live`, it also judges the upgrade from that.
+    ///
+    /// # Errors
+    /// As [`transform`](Self::transform), or if `live` does not build or has no root in common.
+    pub fn review_repository(
+        &self,
+        repository: &dyn Repository,
+        live: Option<&dyn Repository>,
+    ) -> Result<Review, Error> {
+        let live = live.map(|live| self.job(live));
+        Ok(self.job(repository).review(live.as_ref())?.into_review())
+    }
+
+    /// Rehearses each cluster or root of a repository apart.
+    ///
+    /// # Errors
+    /// As [`drill`](Self::drill).
+    pub fn drill_repository(
+        &self,
+        repository: &dyn Repository,
+        setup: &drill::Setup<'_>,
+    ) -> Result<Drills, Error> {
+        self.job(repository).drill(setup)
+    }
+
+    /// Like [`transform_repository`](Self::transform_repository), for builds that the caller has put
+    /// together. It gives by name the new text of each file that it may change. No kustomize runs, so
+    /// whatever a patch could reach is left alone. If the run fails, the output is empty.
     ///
     /// # Errors
     /// As [`transform`](Self::transform).
@@ -180,19 +224,20 @@ impl Transformer {
         &self,
         builds: &[Build<'_>],
     ) -> Result<Outcome<BTreeMap<String, String>>, Error> {
-        let mut merged = builds::run(builds, self.policy.as_ref(), Purpose::Transform, self.now)?;
-        if merged.failed {
-            merged.texts.clear();
-        }
-        Ok(Outcome {
-            output: merged.texts,
-            findings: merged.findings,
-            routine: Tally::default(),
-            fail_on: merged.fail_on.unwrap_or(Severity::Error),
-            failed: merged.failed,
-            is_resource_list: false,
-            mode: merged.mode.unwrap_or_default(),
-            not_inspected: merged.not_inspected.len(),
+        let (assembly, context) = build::assemble(builds)?;
+        let job = self.job(&assembly).with_context(context);
+        let outcome = job.transform(Writing::Preview)?.into_outcome();
+        let files = assembly.given_files().iter().filter(|_| !outcome.failed);
+        let mut texts: BTreeMap<_, _> = files
+            .map(|own| (own.path.clone(), own.text().to_owned()))
+            .collect();
+        outcome.map(|edits| {
+            texts.extend(
+                edits
+                    .into_iter()
+                    .map(|(name, text)| (name, text.unwrap_or_default())),
+            );
+            Ok(texts)
         })
     }
 
@@ -201,14 +246,12 @@ impl Transformer {
     /// # Errors
     /// As [`transform`](Self::transform).
     pub fn review_builds(&self, builds: &[Build<'_>]) -> Result<Review, Error> {
-        let merged = builds::run(builds, self.policy.as_ref(), Purpose::Review, self.now)?;
-        Ok(Review {
-            findings: merged.findings,
-            failed: merged.failed,
-            workloads: merged.workloads,
-            passed_over: merged.passed_over,
-            not_inspected: merged.not_inspected.len(),
-        })
+        let (assembly, context) = build::assemble(builds)?;
+        Ok(self
+            .job(&assembly)
+            .with_context(context)
+            .review(None)?
+            .into_review())
     }
 
     /// Rehearses drains, lost nodes and rollouts. [`drill`] has an example.
@@ -226,6 +269,10 @@ impl Transformer {
             Scope::new(&manifests, self.policy.as_ref())?,
             setup,
         )
+    }
+
+    fn job<'r>(&'r self, repository: &'r dyn Repository) -> Job<'r> {
+        Job::new(repository, self.policy.as_ref(), self.now)
     }
 
     fn judge(
@@ -252,6 +299,7 @@ impl Transformer {
             workloads: run.workloads,
             passed_over: run.passed_over,
             not_inspected: run.not_inspected.len(),
+            policies: Vec::new(),
         })
     }
 }

@@ -48,9 +48,3 @@ impl Election {
 pub(crate) fn names_an_election(name: &str) -> bool {
     (words(name).iter()).any(|word| SIGNS.election_words.contains(word))
 }
-
-/// For a patch, whose effect on the switch is not followed.
-pub(crate) fn mentions_an_election_switch(text: &str) -> bool {
-    let mut names = text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
-    names.any(|name| Election::of(&Parameter::new(name, Form::BareFlag(None), None)).is_some())
-}

@@ -15,7 +15,7 @@ use heck::ToSnakeCase;
 
 pub(crate) use self::conditions::Unseen;
 pub(crate) use self::config_file::{ConfigEntry, ConfigFile};
-pub(crate) use self::election::{Election, mentions_an_election_switch, names_an_election};
+pub(crate) use self::election::{Election, names_an_election};
 pub(crate) use self::image::Image;
 pub(crate) use self::known::{Identified, Software, SoftwareClass, identify, is_known};
 pub(crate) use self::parameter::{Content, Form, Item, Parameter};

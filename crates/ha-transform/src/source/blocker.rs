@@ -7,12 +7,12 @@ use crate::report::Part;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum WriteBlocker {
-    /// By this kustomization, in some build.
-    Overlaid(String),
+    /// A step of its build that was not carried out could change it, as this says.
+    InDoubt(String),
     /// By a post-renderer of the author's.
     PostRendered,
-    /// These builds share its file, and would change it differently.
-    Contested(String),
+    /// The change cannot be made in a repository's source, or would not come out of it as meant.
+    Refused { cause: String, remedy: &'static str },
     /// A release has no safe way to carry it, for this reason.
     Unwritable(String),
     /// What is put beside its release would land in another namespace or cluster.
@@ -27,12 +27,10 @@ impl WriteBlocker {
     /// What a person can do instead. `None` if the patch in the way may well have the part right.
     pub(crate) fn remedy(&self) -> Option<&'static str> {
         match self {
-            Self::Contested(_) => {
-                Some("make the change in each overlay, or run the function in their builds")
-            }
+            Self::Refused { remedy, .. } => Some(remedy),
             Self::Misplaced => Some("add it by hand, in the pods' namespace"),
             Self::NamespaceMissing => Some("put the Namespace beside the release"),
-            Self::Overlaid(_) | Self::PostRendered | Self::Unwritable(_) => None,
+            Self::InDoubt(_) | Self::PostRendered | Self::Unwritable(_) => None,
         }
     }
 
@@ -48,12 +46,7 @@ impl WriteBlocker {
 impl fmt::Display for WriteBlocker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Overlaid(kustomization) => write!(f, "{kustomization} patches it"),
             Self::PostRendered => f.write_str("a post-renderer patches it"),
-            Self::Contested(builds) => write!(
-                f,
-                "the builds {builds} share its file, and would need different changes"
-            ),
             Self::Misplaced => {
                 f.write_str("a budget beside the release would not land where its pods do")
             }
@@ -61,7 +54,9 @@ impl fmt::Display for WriteBlocker {
                 "Helm has yet to create its namespace, and Flux applies nothing if a budget there \
                  fails its dry run",
             ),
-            Self::Unwritable(why) => f.write_str(why),
+            Self::InDoubt(why) | Self::Refused { cause: why, .. } | Self::Unwritable(why) => {
+                f.write_str(why)
+            }
         }
     }
 }

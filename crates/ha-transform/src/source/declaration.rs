@@ -7,12 +7,12 @@ use kustomize_krm::{Error, Location, Path, Resource, ResourceRef};
 
 use super::helm::{HoldReason, InRelease};
 use super::patch::Patch;
-use super::{Scope, WriteBlocker, WriteBlockers};
+use super::{Instance, Scope, WriteBlocker, WriteBlockers};
 use crate::kube::Selector;
 use crate::policy::chart_map::MappedRole;
 use crate::policy::{Annotations, Target};
 use crate::record::{ManagedField, Recorded};
-use crate::report::ByPart;
+use crate::report::{ByPart, Part};
 
 /// Starts the owner mark of what is generated for a release, so that a run which sees only the
 /// release's render does not take that over.
@@ -100,6 +100,10 @@ impl<'m> Declaration<'m> {
             location: self.written().location(&Path::default()),
             workload: self.inner_name(),
         }
+    }
+
+    pub(crate) fn instance(self) -> Instance {
+        (self.written().reference(), self.inner_name())
     }
 
     fn inner_name(self) -> Option<String> {
@@ -227,6 +231,15 @@ impl<'m> Declaration<'m> {
         match self {
             Self::Manifest(_) => &[],
             Self::HelmValues(own) => &own.workload.kept,
+        }
+    }
+
+    /// The part of the pattern that a field of the record is known to carry for this workload.
+    pub(crate) fn part_of(self, field: &ManagedField) -> Option<Part> {
+        match (self, field) {
+            (Self::HelmValues(own), ManagedField::Value(path)) => own.workload.part_of(path),
+            (_, ManagedField::Role) => Some(Part::Replicas),
+            (Self::Manifest(_) | Self::HelmValues(_), _) => field.part(),
         }
     }
 

@@ -7,7 +7,6 @@ mod blocker;
 mod declaration;
 pub(crate) mod helm;
 mod layout;
-mod overlay;
 mod patch;
 mod patched;
 mod scope;
@@ -17,8 +16,7 @@ use kustomize_krm::{Manifests, Resource};
 pub(crate) use self::blocker::{WriteBlocker, WriteBlockers};
 pub(crate) use self::declaration::{Declaration, Place, RoleHints, WorkloadKey, split_owner_mark};
 use self::helm::{DeadCount, Release, Releases};
-pub(crate) use self::layout::{Contested, FileAccess, Layout};
-pub(crate) use self::overlay::Overlay;
+pub(crate) use self::layout::{Blocked, Instance, Layout};
 pub(crate) use self::scope::{Records, Scope};
 use crate::report::Error;
 

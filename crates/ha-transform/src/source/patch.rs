@@ -1,16 +1,39 @@
-//! What a kustomize patch is about and which fields it sets. None is applied to a workload: that
-//! is kustomize's job, and here it is enough to keep out of its way.
+//! What a patch in a release's post-renderer is about, and which fields it sets. The chart is not
+//! rendered, so none is applied: it is enough to keep out of its way.
 
 use kustomize_krm::{Manifests, Resource, Source, Value};
 
-use crate::kube::{Count, Labels};
+use crate::kube::Count;
 use crate::policy::chart_map::keys_of;
 use crate::policy::{GROUP, Target};
 use crate::report::Part;
-use crate::software::mentions_an_election_switch;
 
 /// Stands for a value that cannot be seen. Like any variable, it may be anything.
 pub(crate) const UNSEEN: &str = "${?}";
+
+const HARMLESS_IN_POD: [&str; 10] = [
+    "automountServiceAccountToken",
+    "dnsConfig",
+    "dnsPolicy",
+    "enableServiceLinks",
+    "hostUsers",
+    "imagePullSecrets",
+    "nodeSelector",
+    "priorityClassName",
+    "securityContext",
+    "tolerations",
+];
+/// An image is judged by the software that it names.
+const HARMLESS_IN_CONTAINER: [&str; 8] = [
+    "image",
+    "imagePullPolicy",
+    "livenessProbe",
+    "name",
+    "readinessProbe",
+    "resources",
+    "securityContext",
+    "startupProbe",
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Patch {
@@ -71,25 +94,9 @@ impl Patch {
         bodies.into_iter().map(merge).collect()
     }
 
-    pub(crate) fn setting(target: &Value, path: Vec<String>, value: Value) -> Self {
-        Self {
-            target: Target::of_patch(target),
-            fields: vec![Field { path, value }],
-        }
-    }
-
-    /// `names` are those that the resource has had on its way to the patch, and `labels` those it has gained.
-    pub(crate) fn is_for(&self, resource: Resource<'_>, names: &[String], labels: &Labels) -> bool {
-        self.target.matches_as(
-            resource,
-            names.iter().map(String::as_str).chain([resource.name()]),
-            labels,
-        )
-    }
-
     /// The parts of a workload's pattern that it sets or affects.
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
-        self.leaves().flat_map(|leaf| leaf.parts())
+        self.leaves().flat_map(|leaf| leaf.parts()).copied()
     }
 
     /// The labels that it gives a workload's pods.
@@ -134,18 +141,11 @@ impl Field {
             "remove" => Value::Null,
             _ => operation.get("value").cloned().unwrap_or(UNSEEN.into()),
         };
-        let mut path: Vec<_> = keys
-            .map(|key| key.replace("~1", "/").replace("~0", "~"))
-            .collect();
-        // A flag that is inserted replaces nothing, and means what it would mean at the end.
-        if let [.., list, index] = &mut path[..]
-            && list == "args"
-            && operation.text("op") == Some("add")
-            && value.as_text().is_some_and(|text| text.starts_with('-'))
-        {
-            "-".clone_into(index);
-        }
-        Some(Self { path, value })
+        let path = keys.map(|key| key.replace("~1", "/").replace("~0", "~"));
+        Some(Self {
+            path: path.collect(),
+            value,
+        })
     }
 
     /// Mappings and containers merge, and anything else is replaced whole.
@@ -176,61 +176,47 @@ impl Field {
     }
 
     pub(crate) fn is_under(&self, keys: &[&str]) -> bool {
-        self.path.len() >= keys.len() && self.overlaps(keys)
+        self.path.len() >= keys.len() && self.path.iter().zip(keys).all(|(own, key)| own == key)
     }
 
-    /// Whether either path leads into the other.
-    pub(crate) fn overlaps(&self, keys: &[&str]) -> bool {
-        self.path.iter().zip(keys).all(|(own, key)| own == key)
+    /// Those that setting it affects. A field that is not known to be harmless may change the
+    /// workload's role, and so affects all.
+    fn parts(&self) -> &'static [Part] {
+        let path: Vec<_> = self.path.iter().map(String::as_str).collect();
+        match path[..] {
+            ["metadata", "annotations", key] if key.starts_with(GROUP) => &Part::ALL,
+            ["spec", "strategy", "type"] if self.value == "Recreate".into() => &Part::ALL,
+            ["apiVersion" | "kind"]
+            | ["metadata", "labels" | "annotations", ..]
+            | [
+                "spec",
+                "minReadySeconds" | "progressDeadlineSeconds" | "revisionHistoryLimit",
+            ]
+            | ["spec", "template", "metadata", ..] => &[],
+            ["metadata", "name" | "namespace"] => &[Part::Budget],
+            ["spec", "replicas"] => &[Part::Replicas],
+            ["spec", "selector", ..] => &[Part::Spread, Part::Budget],
+            ["spec", "strategy", ..] => &[Part::Rollout],
+            ["spec", "template", "spec", ref in_pod @ ..] => parts_of_pod(in_pod),
+            _ => &Part::ALL,
+        }
     }
+}
 
-    /// Whether it sets one of this tool's annotations.
-    pub(crate) fn declares(&self) -> bool {
-        self.is_under(&["metadata", "annotations"])
-            && (self.path.iter().any(|key| key.contains(GROUP))
-                || self.value.to_yaml().contains(GROUP))
-    }
-
-    fn parts(&self) -> Vec<Part> {
-        let has = |keys: &[&str]| self.path.iter().any(|key| keys.contains(&key.as_str()));
-        let text = format!(
-            "{} {}",
-            self.path.join(" "),
-            serde_json::to_string(&self.value).unwrap_or_default()
-        );
-        let mentions = |words: &[&str]| words.iter().any(|word| text.contains(word));
-        let is_appended = self.path.last().is_some_and(|key| key == "-");
-        let changes_role = self.path == ["$patch"]
-            || self.declares()
-            || mentions(&[
-                "Recreate",
-                "persistentVolumeClaim",
-                "hostPath",
-                "hostPort",
-                "hostNetwork",
-                "nodeName",
-            ])
-            || (has(&["args", "command", "env"]) && mentions_an_election_switch(&text))
-            || (has(&["args", "command"]) && !is_appended);
-        let is_selector = self.is_under(&["spec", "selector"]);
-        let keeps_pods_apart = has(&["podAntiAffinity"]) && mentions(&["required"]);
-        let affects = |part: &Part| match part {
-            Part::Replicas => self.is_under(&["spec", "replicas"]) || keeps_pods_apart,
-            Part::Spread => is_selector || has(&["topologySpreadConstraints", "podAntiAffinity"]),
-            Part::Rollout => self.is_under(&["spec", "strategy"]) || keeps_pods_apart,
-            Part::Budget => {
-                is_selector
-                    || self.is_under(&["metadata", "name"])
-                    || self.is_under(&["metadata", "namespace"])
-            }
-            Part::Shutdown => {
-                has(&["preStop", "terminationGracePeriodSeconds"])
-                    || self.path.last().is_some_and(|key| key == "lifecycle")
-            }
-        };
-        Part::ALL
-            .into_iter()
-            .filter(|part| changes_role || affects(part))
-            .collect()
+fn parts_of_pod(path: &[&str]) -> &'static [Part] {
+    match path {
+        [key, ..] if HARMLESS_IN_POD.contains(key) => &[],
+        ["containers", _, key, ..] if HARMLESS_IN_CONTAINER.contains(key) => &[],
+        ["affinity", "nodeAffinity" | "podAffinity", ..] => &[],
+        [
+            "affinity",
+            "podAntiAffinity",
+            "preferredDuringSchedulingIgnoredDuringExecution",
+            ..,
+        ]
+        | ["topologySpreadConstraints", ..] => &[Part::Spread],
+        ["affinity", ..] => &[Part::Replicas, Part::Spread, Part::Rollout],
+        ["containers", _, "lifecycle", ..] | ["terminationGracePeriodSeconds"] => &[Part::Shutdown],
+        _ => &Part::ALL,
     }
 }

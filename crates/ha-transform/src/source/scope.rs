@@ -3,25 +3,15 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use kustomize_krm::{Manifests, Packages, Path, Resource};
+use kustomize_krm::{Manifests, Packages, Resource};
 
 use super::Layout;
-use super::patch::Patch;
-use crate::kube::{Selector, controller_of};
+use crate::kube::{Selector, WorkloadKind, controller_of, is_release};
 use crate::policy::{
     self, Annotations, DeclaredRole, GENERATED_FOR, Policy, configures_us, find_policy,
 };
 use crate::record::{Draft, Recorded};
 use crate::report::{Error, Rule};
-
-/// A patch may rely on any field of these, or on their being there at all.
-const EDITED_WHOLE: [&str; 5] = [
-    "HorizontalPodAutoscaler",
-    "ScaledObject",
-    "HTTPScaledObject",
-    "PodDisruptionBudget",
-    "NetworkPolicy",
-];
 
 const GENERATED_KINDS: [&str; 2] = ["PodDisruptionBudget", "NetworkPolicy"];
 
@@ -37,8 +27,10 @@ pub(crate) enum Records {
 
 pub(crate) struct Scope<'m> {
     pub(crate) policy: Cow<'m, Policy>,
+    /// The file of the policy, if that is one of the resources.
+    pub(crate) policy_file: Option<String>,
     pub(crate) records: Records,
-    /// Within a repository, what the build's kustomizations do.
+    /// Within a repository, what its builds add.
     pub(crate) layout: Option<&'m Layout<'m>>,
     /// What the caller gave only to be read.
     context: HashSet<Resource<'m>>,
@@ -88,7 +80,10 @@ impl<'m> Scope<'m> {
                 )
             }
         };
+        let is_found = is_stated && !given.is_some_and(Policy::is_stated);
+        let holder = at_root.first().filter(|_| is_found);
         Ok(Self {
+            policy_file: holder.and_then(|own| own.source_name()).map(str::to_owned),
             records: if is_stated {
                 Records::PlanAfresh
             } else {
@@ -121,32 +116,10 @@ impl<'m> Scope<'m> {
         self.context.contains(&resource)
     }
 
-    /// The overlays' patches for it, each with its kustomization.
-    pub(crate) fn patches_of(&self, resource: Resource<'_>) -> Vec<(&'m Patch, &'m str)> {
+    /// Whether a repository keeps any part from being written for a workload that it declares.
+    pub(crate) fn is_blocked(&self, resource: Resource<'_>) -> bool {
         self.layout
-            .map(|layout| layout.patches_of(resource))
-            .unwrap_or_default()
-    }
-
-    /// Its name, and those that overlays give it.
-    pub(crate) fn later_names(&self, resource: Resource<'_>) -> Vec<String> {
-        self.layout
-            .map(|layout| layout.later_names(resource, resource.name()))
-            .unwrap_or_default()
-    }
-
-    pub(crate) fn is_moved(&self, resource: Resource<'_>) -> bool {
-        self.layout.is_some_and(|layout| layout.is_moved(resource))
-    }
-
-    pub(crate) fn is_renamed(&self, resource: Resource<'_>) -> bool {
-        self.layout
-            .is_some_and(|layout| layout.is_renamed(resource))
-    }
-
-    pub(crate) fn is_contested(&self, resource: Resource<'_>) -> bool {
-        self.layout
-            .is_some_and(|layout| layout.is_contested(resource))
+            .is_some_and(|layout| layout.blocks_any(resource))
     }
 
     /// What becomes of the fields that an earlier run wrote in `resource`.
@@ -175,6 +148,14 @@ impl<'m> Scope<'m> {
         }
     }
 
+    /// A workload that cannot be written is still judged, with its parts blocked.
+    fn is_read_only(&self, resource: Resource<'m>) -> bool {
+        self.layout
+            .is_some_and(|own| own.unwritable.contains_key(&resource))
+            && WorkloadKind::of(resource).is_none()
+            && !is_release(resource)
+    }
+
     /// Why `resource` must not be changed, if that is so.
     pub(crate) fn off_limits(&self, resource: Resource<'m>) -> Option<&'static str> {
         let mut packages = self.packages.enclosing(resource).into_iter();
@@ -191,13 +172,8 @@ impl<'m> Scope<'m> {
             Some("it is a Helm hook")
         } else if controller_of(resource).is_some() {
             Some("a controller owns it")
-        } else if self
-            .layout
-            .is_some_and(|layout| layout.is_context(&resource.location(&Path::default())))
-        {
-            Some("its file is outside the paths that were given")
-        } else if EDITED_WHOLE.contains(&resource.kind()) && !self.patches_of(resource).is_empty() {
-            Some("an overlay patches it")
+        } else if self.is_read_only(resource) {
+            Some("its file cannot be edited")
         } else {
             None
         }

@@ -126,12 +126,15 @@ fn head(
     if let Some(entries) = head.as_mapping_mut() {
         entries.remove("spec");
     }
-    for (key, value) in workload
-        .declaration
-        .written()
-        .get(&["metadata", "labels"])
-        .entries()
-    {
+    // A label that a build adds is that build's to give or withhold.
+    let written = workload.declaration.written();
+    let is_own = |key| {
+        written
+            .origin()
+            .is_none_or(|own| own.has(&["metadata", "labels", key]))
+    };
+    let labels = written.get(&["metadata", "labels"]);
+    for (key, value) in labels.entries().filter(|(key, _)| is_own(key)) {
         head.set(["metadata", "labels", key], value.clone());
     }
     head

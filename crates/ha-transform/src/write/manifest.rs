@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use kustomize_krm::{Error, Resource, Value};
 
-use super::{StaleFix, Written, fields, generated};
+use super::{Rewrite, StaleFix, Written, fields, generated};
 use crate::plan::{Intent, Plan};
 use crate::policy::APPLIED;
 use crate::record::{Draft, Recorded, WriteEffect};
@@ -56,19 +56,19 @@ pub(super) fn write<'i, 'm: 'i>(
         let effect = match intent {
             Intent::RemoveAutoscaler(resource) | Intent::RemoveBudget(resource) => {
                 drafts.open.remove(resource);
-                written.edits.push(resource.remove()?);
+                written.rewrites.push(Rewrite::Remove(*resource));
                 WriteEffect::New
             }
             Intent::GenerateBudget(new) => written.generate(
                 generated::budget(workload, new),
                 budget.take(),
                 workload.declaration.written(),
-            )?,
+            ),
             Intent::AdmitPeers(new) => written.generate(
                 generated::peer_policy(workload, new),
                 peers.take(),
                 workload.declaration.written(),
-            )?,
+            ),
             _ => {
                 let draft = drafts.of(fields::edited_resource(intent, workload))?;
                 let assignments = fields::assignments(intent, workload, draft);
@@ -83,7 +83,7 @@ pub(super) fn write<'i, 'm: 'i>(
             .extend((effect == WriteEffect::New).then(|| intent.clone()));
     }
     for unwanted in budget.into_iter().chain(peers) {
-        written.edits.push(unwanted.remove()?);
+        written.rewrites.push(Rewrite::Remove(unwanted));
         written.stale.push((unwanted, StaleFix::Removed));
     }
 
@@ -99,7 +99,9 @@ pub(super) fn write<'i, 'm: 'i>(
                 .into_iter()
                 .map(|revision| (resource, revision)),
         );
-        written.edits.push(draft.into_edit(resource)?);
+        written
+            .rewrites
+            .push(Rewrite::Replace(resource, draft.into_value()));
     }
     Ok(written)
 }
@@ -110,10 +112,10 @@ impl<'m> Written<'m> {
         manifest: Value,
         existing: Option<Resource<'m>>,
         workload: Resource<'m>,
-    ) -> Result<WriteEffect, Error> {
+    ) -> WriteEffect {
         let Some(existing) = existing else {
-            self.edits.push(workload.add_beside(manifest)?);
-            return Ok(WriteEffect::New);
+            self.rewrites.push(Rewrite::AddBeside(workload, manifest));
+            return WriteEffect::New;
         };
         let is_same =
             |keys: &[&str]| manifest.at(keys.iter().copied()) == Some(&existing.get(keys));
@@ -122,11 +124,11 @@ impl<'m> Written<'m> {
         } else {
             StaleFix::Updated
         };
-        let edit = existing.replace(manifest)?;
-        self.stale
-            .extend((!edit.is_empty()).then_some((existing, fix)));
-        self.edits.push(edit);
-        Ok(WriteEffect::Repeat)
+        if existing.value() != manifest {
+            self.stale.push((existing, fix));
+            self.rewrites.push(Rewrite::Replace(existing, manifest));
+        }
+        WriteEffect::Repeat
     }
 }
 

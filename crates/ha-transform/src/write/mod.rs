@@ -4,10 +4,11 @@ mod fields;
 mod generated;
 mod manifest;
 mod release;
+pub(crate) mod step;
 
 use std::fmt;
 
-use kustomize_krm::{Edit, Error, Resource};
+use kustomize_krm::{Edit, Error, Resource, Value};
 
 pub(crate) use self::generated::peer_policy_by_hand;
 use crate::plan::{Intent, Plan};
@@ -18,12 +19,29 @@ use crate::source::Declaration;
 /// All the edits for one workload. They are made together or not at all.
 #[derive(Default)]
 pub(crate) struct Written<'m> {
-    pub(crate) edits: Vec<Edit<'m>>,
+    pub(crate) rewrites: Vec<Rewrite<'m>>,
     /// The intents that no earlier run has carried out.
     pub(crate) new: Vec<Intent<'m>>,
     pub(crate) revisions: Vec<(Resource<'m>, Revision)>,
     /// What an earlier run generated and this one changes or removes.
     pub(crate) stale: Vec<(Resource<'m>, StaleFix)>,
+}
+
+/// What a resource is to become, before that is fitted into any text.
+pub(crate) enum Rewrite<'m> {
+    Replace(Resource<'m>, Value),
+    Remove(Resource<'m>),
+    AddBeside(Resource<'m>, Value),
+}
+
+impl<'m> Rewrite<'m> {
+    pub(crate) fn into_edit(self) -> Result<Edit<'m>, Error> {
+        match self {
+            Self::Replace(resource, value) => resource.replace(value),
+            Self::Remove(resource) => resource.remove(),
+            Self::AddBeside(resource, value) => resource.add_beside(value),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use kustomize_krm::{Error, Value};
 
-use super::{Written, fields, manifest};
+use super::{Rewrite, Written, fields, manifest};
 use crate::inventory::Workload;
 use crate::kube::{Limit, Selector};
 use crate::plan::{Intent, Plan};
@@ -89,7 +89,9 @@ pub(super) fn write<'m>(
                 .into_iter()
                 .map(|revision| (resource, revision)),
         );
-        first.edits.push(draft.into_edit(resource)?);
+        first
+            .rewrites
+            .push(Rewrite::Replace(resource, draft.into_value()));
     }
     Ok(all)
 }

@@ -7,12 +7,14 @@ use kustomize_krm::{Path, Resource, Value};
 use super::{BlockedLayer, Tie};
 use crate::inventory::Inventory;
 use crate::kube::may_share_namespace;
+use crate::source::Layout;
 
 const KUSTOMIZE: &str = "kustomize.toolkit.fluxcd.io";
 const HELM: &str = "helm.toolkit.fluxcd.io";
 
 pub(super) fn blocked<'m>(
     inventory: &Inventory<'m>,
+    layout: Option<&Layout<'m>>,
     never_ready: impl Iterator<Item = Resource<'m>>,
 ) -> Vec<BlockedLayer> {
     let layers: Vec<_> = inventory.all(KUSTOMIZE, "Kustomization").collect();
@@ -24,10 +26,16 @@ pub(super) fn blocked<'m>(
             .all(HELM, "HelmRelease")
             .find(|release| is_labelled_by(cause, *release));
         let applied = release.unwrap_or(cause);
-        let owner = layers
-            .iter()
-            .find(|layer| is_labelled_by(applied, **layer))
-            .or_else(|| by_folder(applied, &layers));
+        let owner = match layout.filter(|own| own.is_of_render()) {
+            Some(layout) => {
+                let applier = layout.appliers.get(&applied).copied();
+                layers
+                    .iter()
+                    .find(|layer| **layer != applied && Some(&layer.reference()) == applier)
+            }
+            None => (layers.iter().find(|layer| is_labelled_by(applied, **layer)))
+                .or_else(|| by_folder(applied, &layers)),
+        };
         for &layer in &layers {
             let lists = |key, resource| {
                 layer

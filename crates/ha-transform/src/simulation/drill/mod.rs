@@ -27,6 +27,7 @@
 mod layers;
 mod report;
 
+use gitops_render::{Method, path};
 use kustomize_krm::{Manifests, Resource, Source};
 
 pub use self::report::{Amounts, BlockedLayer, Demand, NodeLoad, Outcome, Report, Scenario, Tie};
@@ -70,6 +71,10 @@ impl<'t> Setup<'t> {
             ..self
         }
     }
+
+    pub(crate) fn is_as_written(&self) -> bool {
+        self.is_as_written
+    }
 }
 
 pub(crate) fn run<'m>(
@@ -107,9 +112,24 @@ pub(crate) fn run<'m>(
         .map(|(resource, _)| *resource);
     let nothing_checked = inventory.has_nothing_to_check() && !policy.ignores(Rule::NothingChecked);
     let unseen = fleet.unseen.iter().map(|(resource, _)| *resource);
+    let builds = scope.layout.iter().flat_map(|layout| &layout.builds);
+    let failed_builds: Vec<_> = builds
+        .filter(|build| !matches!(build.method, Method::Component(_)))
+        .filter_map(|build| {
+            Some(format!(
+                "{}: {}",
+                path::shown(&build.folder),
+                build.failure.as_ref()?
+            ))
+        })
+        .collect();
     Ok(Report {
-        failed: nothing_checked || outcomes.iter().any(Outcome::is_failure),
+        build: None,
+        failed: nothing_checked
+            || !failed_builds.is_empty()
+            || outcomes.iter().any(Outcome::is_failure),
         nothing_checked,
+        failed_builds,
         as_written: setup.is_as_written,
         not_inspected: unseen.chain(unfollowed).map(Resource::reference).collect(),
         outcomes,
@@ -120,6 +140,7 @@ pub(crate) fn run<'m>(
         demand: demand(&fleet),
         blocked_layers: layers::blocked(
             &inventory,
+            scope.layout,
             never_ready.map(|((_, group), _)| fleet.groups[*group].resource),
         ),
     })

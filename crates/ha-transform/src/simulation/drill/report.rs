@@ -14,12 +14,18 @@ use crate::kube::{CPU, MEMORY, Quantity, Resources};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Report {
+    /// In a repository, the root or cluster that was rehearsed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build: Option<String>,
     /// By scenario and subject. A workload has one for each subject that affects its pods.
     pub outcomes: Vec<Outcome>,
     /// Whether any outcome [is a failure](Outcome::is_failure), or there was nothing to rehearse.
     pub failed: bool,
     /// Whether it fails because the input is empty, or only points at what is deployed.
     pub nothing_checked: bool,
+    /// The folder of each build that failed, with why. Any of them fails the drill.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_builds: Vec<String>,
     /// Whether the manifests were rehearsed unchanged, and not as the policy would leave them.
     pub as_written: bool,
     /// What runs or deploys pods that were not rehearsed.

@@ -39,16 +39,6 @@ pub(super) fn blockers(
     {
         blockers.entry(Part::Budget).or_insert(blocker);
     }
-    for (part, path) in ChartWorkload::paths(map) {
-        let overlay = release
-            .overlaid
-            .iter()
-            .find(|(field, _)| field.overlaps(&path.in_release()));
-        blockers.extend(overlay.map(|(_, by)| (part, WriteBlocker::Overlaid(by.clone()))));
-    }
-    if let Some((_, by)) = release.overlaid.iter().find(|(field, _)| field.declares()) {
-        blockers.extend(Part::ALL.map(|part| (part, WriteBlocker::Overlaid(by.clone()))));
-    }
     blockers
 }
 

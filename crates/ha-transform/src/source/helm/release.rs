@@ -1,4 +1,4 @@
-//! A HelmRelease as its author and any overlay left it, and how far its map can be trusted.
+//! A HelmRelease as its author left it, and how far its map can be trusted.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use crate::kube::{Selector, WorkloadKind, may_share_namespace};
 use crate::policy::chart_map::{ChartField, ChartMap, ValuePath};
 use crate::policy::{APPLIED, Annotations, SINGLETONS};
 use crate::record::{Draft, ManagedField, OUR_PATCH, Recorded};
-use crate::source::patch::{Field, Patch, UNSEEN};
+use crate::source::patch::{Field, Patch};
 use crate::source::{Scope, WriteBlocker};
 
 /// Charts cut longer names short, each in its own way.
@@ -28,8 +28,6 @@ pub(crate) struct Release<'m> {
     pub(crate) patches: Vec<(Patch, WriteBlocker)>,
     /// The fields of an earlier run that stay as they are.
     pub(super) kept: Vec<ManagedField>,
-    /// What overlays set in it, each with its kustomization.
-    pub(super) overlaid: Vec<(Field, String)>,
     /// As Helm knows it.
     pub(crate) name: String,
     pub(super) fullname: String,
@@ -102,17 +100,6 @@ impl<'m> Release<'m> {
             values: Values::default(),
             patches: Vec::new(),
             kept: Vec::new(),
-            overlaid: around
-                .scope
-                .patches_of(resource)
-                .into_iter()
-                .flat_map(|(patch, by)| {
-                    patch
-                        .fields
-                        .iter()
-                        .map(move |field| (field.clone(), by.to_owned()))
-                })
-                .collect(),
             name: String::new(),
             fullname: String::new(),
             namespace: None,
@@ -174,16 +161,14 @@ impl<'m> Release<'m> {
                 return untrusted(cause, remedy, "chart");
             }
         };
-        let is_shared = self.overlaid.iter().any(|(field, _)| is_mapped(field, map))
-            || scope.is_contested(resource);
-        self.recorded = if is_shared {
+        self.recorded = if scope.is_blocked(resource) {
             Recorded::Keep
         } else {
             scope.recorded(resource, &annotations, &Selector::default())
         };
         let (spec, kept) = self.view(self.recorded)?;
         let [authored, values] = match [&authored, &spec]
-            .map(|spec| Values::of(resource, spec, &around.names, scope))
+            .map(|spec| Values::of(resource, spec, &around.names))
         {
             [Ok(authored), Ok(values)] => [authored, values],
             [Err(holder), _] | [_, Err(holder)] => {
@@ -203,7 +188,7 @@ impl<'m> Release<'m> {
         self.patches = renderers.iter().flat_map(patches_in).collect();
 
         let status = self
-            .renaming(&spec, map, scope)
+            .renaming(map)
             .map_or(MapStatus::Mapped, MapStatus::Renamed);
         let workloads = map.workloads.iter().filter_map(|workload| {
             ChartWorkload::new(workload, map, self, &status, &authored, scope).transpose()
@@ -223,11 +208,11 @@ impl<'m> Release<'m> {
         })
     }
 
-    /// Its `spec` under the overlays, and the recorded fields that are still in that.
+    /// Its `spec`, and the recorded fields that are still in that.
     fn view(&self, recorded: Recorded) -> Result<(Value, Vec<ManagedField>), FieldError> {
         let no_selector = Selector::default();
         let draft = Draft::open(self.resource, recorded, &no_selector)?;
-        let mut view = draft.value().clone();
+        let view = draft.value();
         let [values, renderers] = ["values", "postRenderers"]
             .map(|key| view.at(["spec", key]).filter(|value| !value.is_blank()));
         if values.is_some_and(|values| values.as_mapping().is_none()) {
@@ -241,17 +226,6 @@ impl<'m> Release<'m> {
                 Path::new(["spec", "postRenderers"]),
                 "expected a list",
             ));
-        }
-        for (Field { path, value }, _) in &self.overlaid {
-            // What a patch does to one item of a list is not followed.
-            let in_list = path
-                .iter()
-                .position(|key| key == "-" || key.parse::<usize>().is_ok());
-            let keys = path
-                .iter()
-                .take(in_list.unwrap_or(path.len()))
-                .map(String::as_str);
-            view.set(keys, in_list.map_or(value.clone(), |_| UNSEEN.into()));
         }
         Ok((
             view.get("spec").cloned().unwrap_or_default(),
@@ -286,7 +260,7 @@ impl<'m> Release<'m> {
         let is_remote = spec
             .get("kubeConfig")
             .is_some_and(|config| !config.is_blank());
-        if is_remote || (target.is_some() && around.scope.is_moved(self.resource)) {
+        if is_remote {
             return Some(WriteBlocker::Misplaced);
         }
         let namespace = Reference::new("Namespace", None, target?);
@@ -297,7 +271,7 @@ impl<'m> Release<'m> {
         is_made_by_helm.then_some(WriteBlocker::NamespaceMissing)
     }
 
-    fn renaming(&self, spec: &Value, map: &ChartMap, scope: &Scope<'_>) -> Option<UntrustedReason> {
+    fn renaming(&self, map: &ChartMap) -> Option<UntrustedReason> {
         let uses_release = map
             .workloads
             .iter()
@@ -344,11 +318,6 @@ impl<'m> Release<'m> {
                 remedy: "add the rest by hand, or drop the override",
                 field: Path::new(keys),
             })
-        } else if scope.is_renamed(self.resource) && spec.get("releaseName").is_none() {
-            by_name(
-                "an overlay renames it, and with it its workloads",
-                "set `releaseName`",
-            )
         } else if self.name.contains('$') || self.fullname.len() > LONGEST_NAME {
             by_name(
                 "its release name is a variable, or so long that the chart may cut it",
@@ -398,17 +367,6 @@ impl<'m> Release<'m> {
                 || floors.any(|own| own == *path)
         })
     }
-}
-
-fn is_mapped(field: &Field, map: &ChartMap) -> bool {
-    let mut paths = map
-        .workloads
-        .iter()
-        .flat_map(|workload| ChartWorkload::paths(workload))
-        .map(|(_, path)| path);
-    field.declares()
-        || field.overlaps(&["spec", "postRenderers"])
-        || paths.any(|path| field.overlaps(&path.in_release()))
 }
 
 /// In a post-renderer, in any of the forms that Flux has had.

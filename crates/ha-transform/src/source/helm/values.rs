@@ -5,7 +5,6 @@ use kustomize_krm::{NameIndex, Reference, Resource, Source, Value};
 use crate::kube::Limit;
 use crate::policy::Policy;
 use crate::policy::chart_map::{ChartBudget, Condition, Several, ValuePath, keys_of};
-use crate::source::Scope;
 use crate::source::patch::{Field, UNSEEN};
 
 #[derive(Debug, Default)]
@@ -17,7 +16,6 @@ impl Values {
         release: Resource<'_>,
         spec: &Value,
         names: &NameIndex<'_>,
-        scope: &Scope<'_>,
     ) -> Result<Self, String> {
         let has = |key| {
             spec.at(["chart", "spec", key])
@@ -29,7 +27,7 @@ impl Values {
         let (mut layers, mut single) = (Vec::new(), Vec::new());
         let sources = spec.get("valuesFrom").unwrap_or(&Value::Null);
         if sources.as_text().is_some() {
-            return Err("a `valuesFrom` that an overlay adds".into());
+            return Err("a `valuesFrom` that is not a list".into());
         }
         for source in sources.items() {
             if let Some(path) = source.text("targetPath") {
@@ -47,7 +45,7 @@ impl Values {
             let keys = ["data", source.text("valuesKey").unwrap_or("values.yaml")];
             let yaml = holders
                 .first()
-                .filter(|holder| !holder.has(&["sops"]) && scope.patches_of(**holder).is_empty())
+                .filter(|holder| !holder.has(&["sops"]))
                 .and_then(|holder| holder.text(&keys));
             let layer = yaml.and_then(|yaml| Value::parse(Source::new(yaml)).ok());
             let layer = layer.filter(|layer| layer.is_blank() || layer.as_mapping().is_some());

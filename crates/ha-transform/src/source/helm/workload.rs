@@ -45,13 +45,8 @@ impl ChartWorkload {
         if !is_on {
             return Ok(None);
         }
-        let renderers = release
-            .overlaid
-            .iter()
-            .find(|(field, _)| field.overlaps(&["spec", "postRenderers"]));
-        let no_patch = match (status, renderers) {
-            (MapStatus::Renamed(reason), _) => Some(reason.cause.clone()),
-            (_, Some((_, overlay))) => Some(format!("{overlay} patches its post-renderers")),
+        let no_patch = match status {
+            MapStatus::Renamed(reason) => Some(reason.cause.clone()),
             _ => None,
         };
         let name = release.expand(&map.name);
@@ -94,6 +89,16 @@ impl ChartWorkload {
         settings
             .chain(counts.map(|path| (Part::Replicas, path)))
             .chain(budget.map(|path| (Part::Budget, path)))
+    }
+
+    /// The part of the pattern that a value is for, or is inside the value for.
+    pub(crate) fn part_of(&self, value: &ValuePath) -> Option<Part> {
+        let is_within = |own: &ValuePath| value.in_release().starts_with(&own.in_release());
+        let is_companion = || self.map.companions.keys().any(is_within);
+        let found = Self::paths(&self.map).find(|(_, own)| is_within(own));
+        found
+            .map(|(part, _)| part)
+            .or_else(|| is_companion().then_some(Part::Replicas))
     }
 
     /// The field of the release that stands for one of the synthetic manifest.

@@ -1,0 +1,174 @@
+//! The folders from which controllers deploy a cluster.
+//!
+//! No single rule finds them. Some are stated, and the rest are whatever holds Flux Kustomizations
+//! or Applications and is not itself reached from another.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use kustomize_krm::{Manifests, Resource};
+
+use super::follow::is_applier;
+use super::recipe::{Fallback, Recipe};
+use super::survey::Survey;
+use super::tree::Tree;
+use crate::{File, Settings, path};
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub(super) name: String,
+    pub(super) recipe: Recipe,
+    pub(super) standing: Standing,
+}
+
+impl Entry {
+    /// Whether the settings name it.
+    pub(super) fn is_named(&self) -> bool {
+        self.standing == Standing::Named
+    }
+}
+
+/// What shows a folder to be an entry, the surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Named,
+    /// Flux's own configuration states it, or it is in a folder `clusters`.
+    Stated,
+    /// It is a root with Flux Kustomizations or Applications.
+    Root,
+    /// It has files of those that no kustomization lists.
+    Loose,
+    /// It is a root with none.
+    Plain,
+}
+
+/// A file with Flux Kustomizations or Applications.
+struct Pointers<'f> {
+    path: &'f str,
+    /// Those of the Kustomizations.
+    names: Vec<String>,
+}
+
+/// Those that may be entries, and then the other roots.
+pub(super) fn find(tree: Tree<'_>, survey: &Survey, settings: &Settings<'_>) -> Vec<Entry> {
+    let mut found = BTreeMap::new();
+    let mut offer = |folder: &str, standing: Standing| {
+        let known = found.entry(folder.to_owned()).or_insert(standing);
+        *known = standing.min(*known);
+    };
+    let named: BTreeMap<_, _> = (settings.clusters.iter())
+        .map(|(name, folder)| (in_repository(tree, folder).unwrap_or(folder.clone()), name))
+        .collect();
+    for folder in named.keys() {
+        offer(folder, Standing::Named);
+    }
+
+    let mut pointers = Vec::new();
+    for file in &survey.for_controllers {
+        let manifests = Manifests::parse([file.source()]).ok();
+        let resources = || manifests.iter().flat_map(Manifests::resources);
+        for folder in resources().filter_map(|own| synced_folder(tree, file, own)) {
+            offer(&folder, Standing::Stated);
+        }
+        let appliers: Vec<_> = resources().filter(|r| is_applier(&r.reference())).collect();
+        let of_flux = appliers.iter().filter(|own| own.kind() == "Kustomization");
+        pointers.extend((!appliers.is_empty()).then(|| Pointers {
+            path: &file.path,
+            names: of_flux.map(ToString::to_string).collect(),
+        }));
+    }
+
+    let with_pointers: HashSet<_> = pointers.iter().map(|own| own.path).collect();
+    for (folder, inputs) in survey.roots() {
+        let points = inputs
+            .iter()
+            .any(|path| with_pointers.contains(path.as_str()));
+        match cluster_folder(folder).filter(|_| points) {
+            Some(_) => offer(folder, Standing::Stated),
+            None if points => offer(folder, Standing::Root),
+            None => offer(folder, Standing::Plain),
+        }
+    }
+    pointers.retain(|own| !survey.listed.contains(own.path));
+    for own in &pointers {
+        let (folder, standing) = entry_of_loose(tree, own, &pointers);
+        // Beside a kustomization that does not list it, it is not deployed from there.
+        if tree.kustomization_in(folder).is_none() {
+            offer(folder, standing);
+        }
+    }
+
+    let entry = |(folder, standing): (String, Standing)| Entry {
+        name: (named.get(&folder))
+            .map_or(path::shown(&folder), |name| name)
+            .to_owned(),
+        recipe: recipe(&folder, standing),
+        standing,
+    };
+    found.into_iter().map(entry).collect()
+}
+
+fn recipe(folder: &str, standing: Standing) -> Recipe {
+    let mut recipe = Recipe::of(folder);
+    if standing <= Standing::Stated {
+        let (root, ignore) = Default::default();
+        recipe.otherwise = Fallback::Generate { root, ignore };
+    }
+    recipe
+}
+
+fn in_repository(tree: Tree<'_>, folder: &str) -> Option<String> {
+    tree.folder(&path::join("", folder.trim_start_matches('/'))?)
+}
+
+/// The folder that this tells Flux to deploy its own cluster from.
+fn synced_folder(tree: Tree<'_>, file: &File, resource: Resource<'_>) -> Option<String> {
+    let keys: &[_] = match resource.kind() {
+        "FluxInstance" => &["spec", "sync", "path"],
+        "HelmRelease" => &["spec", "values", "instance", "sync", "path"],
+        "Kustomization" if path::name(&file.path) == "gotk-sync.yaml" => &["spec", "path"],
+        _ => return None,
+    };
+    in_repository(tree, resource.text(keys)?)
+}
+
+/// `clusters/NAME`, if the path is that or lies below it.
+fn cluster_folder(path: &str) -> Option<&str> {
+    path::ancestors(path).find(|own| path::name(path::parent(own)) == "clusters")
+}
+
+fn entry_of_loose<'f>(
+    tree: Tree<'_>,
+    own: &Pointers<'f>,
+    all: &[Pointers<'_>],
+) -> (&'f str, Standing) {
+    let folder = path::parent(own.path);
+    if own.names.is_empty() {
+        return (folder, Standing::Loose);
+    }
+    let is_bootstrapped = |above: &&str| {
+        let sync = path::child(above, "flux-system/gotk-sync.yaml");
+        tree.file(&sync).is_some()
+    };
+    // Below `clusters/eu` there may be several clusters, which then use the same names.
+    let is_one_cluster = |above: &&str| {
+        let below = all
+            .iter()
+            .filter(|other| path::is_within(other.path, above));
+        let mut names = BTreeSet::new();
+        below
+            .flat_map(|other| &other.names)
+            .all(|name| names.insert(name))
+    };
+    match (
+        path::ancestors(folder).find(is_bootstrapped),
+        cluster_folder(folder),
+    ) {
+        (Some(entry), _) => (entry, Standing::Stated),
+        (None, Some(cluster)) => {
+            let is_scanned = |own: &&str| tree.kustomization_in(own).is_none();
+            let entry = Some(cluster).filter(is_scanned).filter(is_one_cluster);
+            (entry.unwrap_or(folder), Standing::Stated)
+        }
+        (None, None) => (folder, Standing::Loose),
+    }
+}

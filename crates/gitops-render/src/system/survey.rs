@@ -1,0 +1,154 @@
+//! What a checkout holds, before anything is built.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::given::is_chart_templates;
+use super::kustomize::{NAMES, Remotes, Stage};
+use super::recipe::Recipe;
+use super::tree::{Tree, is_data};
+use crate::{Build, File, Settings, path};
+
+/// Words without which a file says nothing about what a controller deploys.
+const CONTROLLERS: [&str; 4] = [
+    "kustomize.toolkit.fluxcd.io",
+    "fluxcd.controlplane.io",
+    "flux-instance",
+    "argoproj.io/v1alpha1",
+];
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The inputs of each kustomization, by its folder.
+    pub(super) inputs: BTreeMap<String, Arc<BTreeSet<String>>>,
+    /// Those of them all.
+    pub(super) listed: Arc<HashSet<String>>,
+    /// The folders of those that another takes in.
+    pub(super) bases: HashSet<String>,
+    /// The files that some kustomization takes resources from.
+    pub(super) manifests: HashSet<String>,
+    /// The files that may have objects of Flux or Argo CD.
+    pub(super) for_controllers: Vec<Arc<File>>,
+}
+
+impl Survey {
+    pub(super) fn new(tree: Tree<'_>, searched: &[PathBuf], settings: &Settings<'_>) -> Self {
+        let is_wanted = |path: &String| !(settings.is_excluded)(path);
+        // An ignored overlay still builds from the files that it shares.
+        let below = walk(tree, searched, Ignored::Seen);
+        let below = below
+            .iter()
+            .filter(|path| NAMES.contains(&path::name(path)));
+        let tops: Vec<_> = searched
+            .iter()
+            .filter_map(|own| tree.disk.path_of(own))
+            .collect();
+        let above = tops.iter().flat_map(|top| path::ancestors(top));
+        let folders: BTreeSet<_> = below.map(|path| path::parent(path)).chain(above).collect();
+        let stage = |folder: &str| {
+            let own = tree.kustomization_in(folder).filter(is_wanted)?;
+            let is_template = tree
+                .file(&own)
+                .is_some_and(|file| file.content.is_template());
+            (!is_template).then(|| Stage::new(tree, &Recipe::of(folder), None, Remotes::LeftOut))
+        };
+        let stages: Vec<_> = folders
+            .into_par_iter()
+            .filter_map(stage)
+            .map(Summary::of)
+            .collect();
+
+        let mut survey = Self::default();
+        for stage in stages {
+            survey.bases.extend(stage.bases);
+            survey.manifests.extend(stage.manifests);
+            survey.inputs.insert(stage.root, Arc::new(stage.inputs));
+        }
+        let listed = survey.inputs.values().flat_map(|own| own.iter().cloned());
+        survey.listed = Arc::new(listed.collect());
+        let committed = walk(tree, searched, Ignored::ByGitOnly).into_par_iter();
+        let data = committed.filter(|path| is_data(path) && is_wanted(path));
+        let mentions = |text: &str| CONTROLLERS.iter().any(|word| text.contains(word));
+        survey.for_controllers = data.filter_map(|path| tree.peek(&path, mentions)).collect();
+        survey
+    }
+
+    /// A build alone does not show which of its kustomizations another takes in.
+    pub(super) fn complete(&self, build: &mut Build) {
+        build
+            .roots
+            .retain(|root| !self.bases.contains(&root.folder));
+        for root in &mut build.roots {
+            root.inputs = self.inputs.get(&root.folder).cloned().unwrap_or_default();
+        }
+    }
+
+    /// The folders of the kustomizations that no other takes in, with their inputs.
+    pub(super) fn roots(&self) -> impl Iterator<Item = (&String, &Arc<BTreeSet<String>>)> {
+        let all = self.inputs.iter();
+        all.filter(|(folder, _)| !self.bases.contains(*folder))
+    }
+}
+
+struct Summary {
+    root: String,
+    inputs: BTreeSet<String>,
+    manifests: Vec<String>,
+    bases: Vec<String>,
+}
+
+impl Summary {
+    fn of(stage: Stage) -> Self {
+        // Kustomizations that take each other in would leave none of them a root to be reported.
+        let is_base = |folder: &&String| **folder != stage.root && !stage.has_cycle;
+        Self {
+            manifests: stage.manifests().map(|file| file.path.clone()).collect(),
+            bases: stage
+                .kustomizations
+                .keys()
+                .filter(is_base)
+                .cloned()
+                .collect(),
+            root: stage.root,
+            inputs: stage.inputs,
+        }
+    }
+}
+
+/// What a walk makes of ignored files.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ignored {
+    Seen,
+    /// What git ignores is not pushed, so no controller reads it.
+    ByGitOnly,
+}
+
+/// The paths of the files in the folders, in order, without those of other repositories.
+fn walk(tree: Tree<'_>, folders: &[PathBuf], ignored: Ignored) -> Vec<String> {
+    let is_foreign = |folder: &Path| {
+        folder.ends_with(".git")
+            || folder.ends_with("node_modules")
+            || folder.join(".git").exists()
+            || is_chart_templates(folder)
+    };
+    let walk = |folder| {
+        ignore::WalkBuilder::new(folder)
+            .standard_filters(false)
+            .git_ignore(ignored == Ignored::ByGitOnly)
+            .sort_by_file_name(Ord::cmp)
+            .filter_entry(move |entry| !(is_folder(entry) && is_foreign(entry.path())))
+            .build()
+    };
+    let entries = folders.iter().flat_map(walk).flatten();
+    let files = entries.filter(|entry| !is_folder(entry));
+    files
+        .filter_map(|entry| tree.disk.path_of(entry.path()))
+        .collect()
+}
+
+fn is_folder(entry: &ignore::DirEntry) -> bool {
+    entry.file_type().is_some_and(|own| own.is_dir())
+}

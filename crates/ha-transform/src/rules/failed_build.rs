@@ -1,0 +1,73 @@
+use gitops_render::{Build, Method, Omission, path};
+use kustomize_krm::{Location, Manifests, Path, Severity};
+
+use super::{Check, Definition, InputContext, Report};
+
+pub(super) const RULE: Definition = Definition {
+    severity: Severity::Warning,
+    is_fixable: false,
+    summary: "A root or a Flux Kustomization does not build",
+    documentation: "\
+kustomize failed or ran out of time, or the build has a cycle, or a path or link that leaves the
+repository. Its workloads are not judged, and none of its files is edited, since nothing shows what
+an edit would do to it.
+
+Correct it, or name it in `repository.exclude`. A build may need the remote entries that were left
+out, which `--fetch` brings. It is an info for a Component that nothing uses.",
+    checks: &[Check::Input(failed_build)],
+};
+
+fn failed_build<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let failed = input.builds().filter(|build| hides_resources(build));
+    let reports = failed.map(|build| {
+        let (folder, failure) = (path::shown(&build.folder), build.failure.as_deref());
+        let message = format!("{folder} does not build: {}", failure.unwrap_or_default());
+        let report = match (&build.applier, build.kustomization()) {
+            (Some(applier), None) => Report::at(
+                applier.reference.clone(),
+                place(build),
+                Path::new(["spec"]),
+                message,
+            ),
+            _ => Report::on_kustomization(place(build), Path::default(), message),
+        };
+        let lacks_remotes = build
+            .left_out
+            .iter()
+            .any(|own| own.cause == Omission::Remote);
+        match build.method {
+            Method::Component(_) => {
+                (report.severity(Severity::Info)).advise("use the Component in an overlay")
+            }
+            _ if lacks_remotes => report.advise("give `--fetch`, if it needs its remote entries"),
+            _ => report.advise("correct it, or name it in `repository.exclude`"),
+        }
+    });
+    reports.collect()
+}
+
+/// A Component that only patches others has nothing to show alone.
+pub(super) fn hides_resources(build: &Build) -> bool {
+    let is_only_patches =
+        matches!(build.method, Method::Component(_)) && build.manifests.is_empty();
+    build.failure.is_some() && !is_only_patches
+}
+
+/// Its kustomization, or else what has it built.
+pub(super) fn place(build: &Build) -> Location {
+    let of_applier = || {
+        let origin = build.applier.as_ref()?.origin.as_ref()?;
+        let manifests = Manifests::parse([origin.file.source()]).ok()?;
+        Some(
+            manifests
+                .resources()
+                .nth(origin.index)?
+                .location(&Path::new(["spec", "path"])),
+        )
+    };
+    let own = build
+        .kustomization()
+        .map(|path| Location::new(Some(path.to_owned()), Some(1)));
+    own.or_else(of_applier)
+        .unwrap_or_else(|| Location::new(Some(path::shown(&build.folder).to_owned()), None))
+}

@@ -1,0 +1,159 @@
+//! One environment, with what has been learnt about writing its changes.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use gitops_render::Environment;
+
+use super::Job;
+use super::judge::{self, Hearing, Judgement};
+use super::live::LiveSet;
+use super::policies::Chosen;
+use super::view::View;
+use crate::report::{Error, Finding};
+use crate::source::{Blocked, Instance, WriteBlocker};
+use crate::write::step::{Slot, Step};
+
+/// Why a step is not taken, and what a person can do instead.
+#[derive(Clone, Debug)]
+pub(super) struct Refusal {
+    pub(super) cause: String,
+    /// `None` if it is best done with patches, where the workload's root can have them.
+    pub(super) remedy: Option<&'static str>,
+}
+
+pub(super) struct Case<'e> {
+    pub(super) environment: &'e Environment,
+    pub(super) view: View,
+    pub(super) judgement: Judgement,
+    live: Option<&'e LiveSet>,
+    blocked: Blocked,
+    /// Whether parts have been blocked since the judgement.
+    is_outdated: bool,
+    /// The steps that are wanted though their parts are blocked, by document.
+    dropped: BTreeSet<(usize, Slot)>,
+    /// The findings that were fixable before any part was blocked.
+    first_fixes: Vec<(Finding, Rc<Chosen>)>,
+}
+
+impl Refusal {
+    pub(super) fn new(cause: impl Into<String>) -> Self {
+        Self {
+            cause: cause.into(),
+            remedy: None,
+        }
+    }
+
+    pub(super) fn advise(self, remedy: &'static str) -> Self {
+        let remedy = Some(remedy);
+        Self { remedy, ..self }
+    }
+}
+
+impl<'e> Case<'e> {
+    pub(super) fn new(
+        job: &Job<'_>,
+        environment: &'e Environment,
+        live: Option<&'e LiveSet>,
+    ) -> Result<Self, Error> {
+        let mut case = Self {
+            environment,
+            view: View::new(job, environment)?,
+            judgement: Judgement::default(),
+            live,
+            blocked: Blocked::new(),
+            is_outdated: true,
+            dropped: BTreeSet::new(),
+            first_fixes: Vec::new(),
+        };
+        case.judge(job)?;
+        Ok(case)
+    }
+
+    /// Plans again if need be, since the parts that are left may have relied on a blocked one.
+    pub(super) fn judge(&mut self, job: &Job<'_>) -> Result<(), Error> {
+        if std::mem::take(&mut self.is_outdated) {
+            let hearing = Hearing {
+                environment: self.environment,
+                view: &self.view,
+                blocked: &self.blocked,
+                live: self.live,
+            };
+            let earlier = std::mem::replace(&mut self.judgement, judge::run(job, hearing)?);
+            if self.first_fixes.is_empty() {
+                self.first_fixes = earlier.findings;
+                self.first_fixes.retain(|(finding, _)| finding.fixable);
+            }
+        }
+        let is_dropped =
+            |step: &Step<usize>| self.dropped.contains(&(step.resource, step.action.slot()));
+        self.judgement.steps.retain(|step| !is_dropped(step));
+        Ok(())
+    }
+
+    /// Blocks the parts of the steps at these positions. A step that was wanted all the same is dropped,
+    /// so that every round comes closer to the end.
+    pub(super) fn refuse(&mut self, refusals: Vec<(usize, WriteBlocker)>) {
+        let before = self.blocked.clone();
+        for (position, blocker) in refusals {
+            let step = &self.judgement.steps[position];
+            let was_blocked = |(instance, part): &(Instance, _)| {
+                before
+                    .get(instance)
+                    .is_some_and(|all| all.contains_key(part))
+            };
+            if step.owners.iter().all(was_blocked) {
+                self.dropped.insert((step.resource, step.action.slot()));
+            }
+            for (instance, part) in &step.owners {
+                let parts = self.blocked.entry(instance.clone()).or_default();
+                parts.entry(*part).or_insert(blocker.clone());
+            }
+            self.is_outdated = true;
+        }
+    }
+
+    /// What was fixable and has lost its fix is still wrong, even if the last plan no longer says so.
+    pub(super) fn into_judgement(mut self) -> Judgement {
+        let subject = |own: &Finding| (own.rule, own.resource.clone(), own.workload.clone());
+        let reported: BTreeSet<_> = self
+            .judgement
+            .findings
+            .iter()
+            .map(|(own, _)| subject(own))
+            .collect();
+        let mut lost = std::mem::take(&mut self.first_fixes);
+        lost.retain(|(finding, _)| !reported.contains(&subject(finding)));
+
+        let documents = self
+            .dropped
+            .iter()
+            .map(|(position, _)| &self.view.documents[*position]);
+        let dropped: BTreeSet<_> = documents.map(|own| &own.rendered.reference).collect();
+        let findings = self.judgement.findings.iter_mut();
+        let untrue = findings.filter(|(own, _)| own.fixable && dropped.contains(&own.resource));
+        for (finding, chosen) in untrue.chain(&mut lost) {
+            let own = self
+                .blocked
+                .get(&(finding.resource.clone(), finding.workload.clone()));
+            let blocker = own
+                .or(self.blocked.values().next())
+                .and_then(|all| all.values().next());
+            withdraw_fix(
+                finding,
+                chosen,
+                blocker.filter(|_| own.is_some() || self.blocked.len() == 1),
+            );
+        }
+        self.judgement.findings.extend(lost);
+        self.judgement
+    }
+}
+
+pub(super) fn withdraw_fix(finding: &mut Finding, chosen: &Chosen, blocker: Option<&WriteBlocker>) {
+    finding.fixable = false;
+    finding.changes.clear();
+    finding.severity = (chosen.policy.severity(finding.rule)).unwrap_or(finding.rule.severity());
+    finding.remedy = format!("{} by hand", finding.remedy);
+    finding.notes = vec![blocker.map_or("this cannot be written here".into(), ToString::to_string)];
+}

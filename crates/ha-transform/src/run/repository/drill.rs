@@ -1,0 +1,102 @@
+//! A drill for each cluster or root.
+
+use std::rc::Rc;
+
+use gitops_render::{Edits, Environment, Reach};
+use kustomize_krm::Manifests;
+
+use super::judge::{self, Hearing};
+use super::policies::{PolicyUse, Uses};
+use super::view::View;
+use super::{Job, loose};
+use crate::report::Error;
+use crate::simulation::drill::{self, Report, Setup};
+use crate::source::{Blocked, Scope};
+
+/// The drills of a repository.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Drills {
+    /// One for each cluster or root that has pods, and one for the files that nothing builds. If
+    /// nothing has pods, there is one for each all the same.
+    pub reports: Vec<Report>,
+    /// The policies that applied.
+    pub policies: Vec<PolicyUse>,
+}
+
+impl Job<'_> {
+    pub(in crate::run) fn drill(self, setup: &Setup<'_>) -> Result<Drills, Error> {
+        let rendering = self.render(Reach::Given, &Edits::new());
+        self.policies.learn(&rendering);
+        let (mut reports, mut uses) = (Vec::new(), Uses::default());
+        for environment in &rendering.environments {
+            let view = View::new(&self, environment)?;
+            view.distinct_policies()
+                .for_each(|own| uses.add(own.file.clone(), Some(&environment.name)));
+            reports.push(self.drill_one(environment, view, setup.clone())?);
+        }
+        let (files, chosen) = loose::choose(&self, &rendering)?;
+        if !files.is_empty() || reports.is_empty() {
+            let manifests =
+                Manifests::parse(files.iter().map(|file| file.source())).map_err(Error::Input)?;
+            let scope = Scope::new(&manifests, loose::given(&self, chosen.as_deref()))?;
+            uses.add(
+                chosen
+                    .as_ref()
+                    .and_then(|own| own.file.clone())
+                    .or(scope.policy_file.clone()),
+                None,
+            );
+            reports.push(drill::run(&manifests, scope, setup.clone())?);
+        }
+        let has_pods = |own: &Report| !own.outcomes.is_empty() || !own.failed_builds.is_empty();
+        if reports.iter().any(has_pods) {
+            reports.retain(has_pods);
+        }
+        let policies = uses.into_list();
+        Ok(Drills { reports, policies })
+    }
+
+    /// The cluster's policy describes the nodes. Builds under another are hardened by that first.
+    fn drill_one(
+        &self,
+        environment: &Environment,
+        mut view: View,
+        setup: Setup<'_>,
+    ) -> Result<Report, Error> {
+        let main = view
+            .policies
+            .first()
+            .cloned()
+            .map_or_else(|| self.policies.of_folder(&environment.folder), Ok)?;
+        for (position, build) in environment.builds.iter().enumerate() {
+            let chosen = &view.policies[position];
+            if !Rc::ptr_eq(chosen, &main) && !setup.is_as_written() {
+                let own = view
+                    .documents
+                    .extract_if(.., |own| own.build == position)
+                    .collect();
+                view.documents
+                    .extend(judge::transformed(build, own, &chosen.policy)?);
+            }
+        }
+        let originals = judge::originals_of(&view.documents);
+        let sources = judge::sources(&environment.builds, &view.documents, &originals.index());
+        let manifests = Manifests::parse(sources).map_err(Error::Input)?;
+        let hearing = Hearing {
+            environment,
+            view: &view,
+            blocked: &Blocked::new(),
+            live: None,
+        };
+        let mut layout = judge::layout(hearing, &manifests, &main);
+        layout.builds = environment.builds.iter().collect();
+        let policy = main.policy.with_variables(&view.counts);
+        let scope = Scope::new(&manifests, Some(&policy))?.within(&layout);
+        let scope = scope.with_context(judge::context(&view, &manifests, &main));
+        Ok(Report {
+            build: Some(environment.name.clone()),
+            ..drill::run(&manifests, scope, setup)?
+        })
+    }
+}

@@ -1,0 +1,235 @@
+//! Running the engine on a view.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use gitops_render::{Build, Environment, path};
+use kustomize_krm::{Location, Manifests, Resource, Source};
+
+use super::live::LiveSet;
+use super::originals::{Index, Originals};
+use super::policies::Chosen;
+use super::view::{Document, View};
+use super::{Job, Writing, transfer};
+use crate::policy::Policy;
+use crate::report::{Error, Explanation, Finding, PassedOver, Purpose};
+use crate::run::engine::{self, Routine, Run, RunOptions};
+use crate::source::{Blocked, Layout, Records, Scope, Sources, WorkloadKey, WriteBlocker};
+use crate::write::step::Step;
+
+#[derive(Default)]
+pub(super) struct Judgement {
+    /// Each with the policy that it was found under.
+    pub(super) findings: Vec<(Finding, Rc<Chosen>)>,
+    pub(super) workloads: Vec<Explanation>,
+    pub(super) passed_over: Vec<PassedOver>,
+    pub(super) not_inspected: Vec<WorkloadKey>,
+    /// A resource is named by its position among the documents.
+    pub(super) steps: Vec<Step<usize>>,
+}
+
+/// What an environment is judged with.
+#[derive(Clone, Copy)]
+pub(super) struct Hearing<'h> {
+    pub(super) environment: &'h Environment,
+    pub(super) view: &'h View,
+    pub(super) blocked: &'h Blocked,
+    pub(super) live: Option<&'h LiveSet>,
+}
+
+impl Judgement {
+    pub(super) fn add(&mut self, mut run: Run<'_>, chosen: &Rc<Chosen>) {
+        let findings = run.take_findings().into_iter();
+        self.findings
+            .extend(findings.map(|own| (own, Rc::clone(chosen))));
+        self.workloads.append(&mut run.workloads);
+        self.passed_over.append(&mut run.passed_over);
+        self.not_inspected.append(&mut run.not_inspected);
+    }
+}
+
+/// The whole environment is one set. Where its builds have several policies, each is applied in
+/// turn, with the other builds as context.
+pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Error> {
+    let Hearing {
+        environment, view, ..
+    } = hearing;
+    let originals = originals_of(&view.documents);
+    let borrowed = job.chart_sources.lacking(&view.documents);
+    let sources = sources(&environment.builds, &view.documents, &originals.index());
+    let sources = sources
+        .into_iter()
+        .chain(borrowed.into_iter().map(Source::new));
+    let manifests = Manifests::parse(sources).map_err(Error::Input)?;
+    let live = hearing.live.map(|live| Manifests::parse(live.sources()));
+    let live = live.transpose().map_err(Error::Input)?;
+    let positions: HashMap<_, _> = manifests.resources().zip(0..).collect();
+
+    let mut judgement = Judgement::default();
+    for chosen in view.distinct_policies() {
+        let policy = chosen.policy.with_variables(&view.counts);
+        let layout = layout(hearing, &manifests, chosen);
+        let mut scope = Scope::new(&manifests, Some(&policy))?
+            .within(&layout)
+            .with_context(context(view, &manifests, chosen));
+        // A patch adds to what the files have, and takes nothing back.
+        if job.writing == Writing::Patches {
+            scope.records = Records::Keep;
+        }
+        let options = RunOptions {
+            purpose: policy.purpose(job.purpose),
+            live: live.as_ref(),
+            now: job.now,
+            routine: Routine::Listed,
+        };
+        let sources = Sources::read(&manifests, &scope)?;
+        let mut run = engine::run(&sources, &scope, options);
+        let steps = std::mem::take(&mut run.steps).into_iter();
+        let steps = steps.filter(|step| !(step.gives_up && job.writing == Writing::Patches));
+        (judgement.steps)
+            .extend(steps.filter_map(|step| step.map(|own| positions.get(&own).copied())));
+        judgement.add(run, chosen);
+    }
+    forget_false_lines(&mut judgement, hearing);
+    Ok(judgement)
+}
+
+/// What the function makes of a build, under this policy.
+pub(super) fn transformed(
+    build: &Build,
+    documents: Vec<Document>,
+    policy: &Policy,
+) -> Result<Vec<Document>, Error> {
+    let steps = {
+        let originals = originals_of(&documents);
+        let index = originals.index();
+        let sources = documents.iter().map(|own| source(build, own, &index));
+        let manifests = Manifests::parse(sources).map_err(Error::Input)?;
+        let positions: HashMap<_, _> = manifests.resources().zip(0..).collect();
+        let nothing = BTreeMap::new();
+        let layout = Layout {
+            unfollowed: Some(&nothing),
+            ..Layout::default()
+        };
+        let scope = Scope::new(&manifests, Some(policy))?.within(&layout);
+        let options = RunOptions {
+            purpose: Purpose::Transform,
+            live: None,
+            now: None,
+            routine: Routine::Counted,
+        };
+        let sources = Sources::read(&manifests, &scope)?;
+        let mut run = engine::run(&sources, &scope, options);
+        let has_failed = run.conclude(Purpose::Transform, policy.fail_on(Purpose::Transform));
+        let steps = run.steps.into_iter().filter(|_| !has_failed);
+        steps
+            .filter_map(|step| step.map(|own| positions.get(&own).copied()))
+            .collect::<Vec<_>>()
+    };
+    Ok(transfer::to_documents(documents, &steps))
+}
+
+pub(super) fn originals_of(documents: &[Document]) -> Originals<'_> {
+    Originals::of(
+        documents
+            .iter()
+            .filter_map(|own| own.rendered.origin.as_ref()),
+    )
+}
+
+pub(super) fn sources<'s>(
+    builds: &[Build],
+    documents: &'s [Document],
+    index: &Index<'s>,
+) -> Vec<Source<'s>> {
+    documents
+        .iter()
+        .map(|own| source(&builds[own.build], own, index))
+        .collect()
+}
+
+fn source<'s>(build: &Build, document: &'s Document, index: &Index<'s>) -> Source<'s> {
+    let source = match index.get(document.rendered.origin.as_ref()) {
+        Some(origin) => Source::new(&*document.text).built_from(origin),
+        None => Source::named(name_of(build), &*document.text),
+    };
+    let namespace = document.rendered.reference.namespace.as_ref();
+    let applied_to = namespace.filter(|_| build.default_namespace.is_some());
+    applied_to.into_iter().fold(source, Source::in_namespace)
+}
+
+/// What stands for the file of a resource that has none.
+pub(super) fn name_of(build: &Build) -> &str {
+    build.kustomization().unwrap_or(path::shown(&build.folder))
+}
+
+pub(super) fn layout<'m>(
+    hearing: Hearing<'m>,
+    manifests: &'m Manifests<'m>,
+    chosen: &Rc<Chosen>,
+) -> Layout<'m> {
+    let Hearing {
+        environment, view, ..
+    } = hearing;
+    let builds = environment.builds.iter().zip(&view.policies);
+    let mut layout = Layout {
+        builds: builds
+            .filter(|(_, own)| Rc::ptr_eq(own, chosen))
+            .map(|(build, _)| build)
+            .collect(),
+        unfollowed: Some(&environment.unfollowed),
+        blocked: Some(hearing.blocked),
+        ..Layout::default()
+    };
+    for (resource, document) in manifests.resources().zip(&view.documents) {
+        let applier = environment.builds[document.build].applier.as_ref();
+        layout
+            .appliers
+            .extend(applier.map(|own| (resource, &own.reference)));
+        if let Some((parts, why)) = &document.doubt {
+            let blocker = WriteBlocker::InDoubt(why.clone());
+            layout.unwritable.insert(resource, (parts, blocker));
+        }
+    }
+    layout
+}
+
+/// The resources that are under another policy, and the borrowed ones that follow the documents.
+pub(super) fn context<'m>(
+    view: &View,
+    manifests: &'m Manifests<'m>,
+    chosen: &Rc<Chosen>,
+) -> HashSet<Resource<'m>> {
+    let is_own = |position: usize| {
+        let document = view.documents.get(position);
+        document.is_some_and(|own| Rc::ptr_eq(&view.policies[own.build], chosen))
+    };
+    let all = manifests.resources().zip(0..);
+    all.filter(|(_, position)| !is_own(*position))
+        .map(|(resource, _)| resource)
+        .collect()
+}
+
+/// The lines of a resource with no origin are those of its render, which nobody can open.
+fn forget_false_lines(judgement: &mut Judgement, hearing: Hearing<'_>) {
+    let stand_ins: HashSet<_> = hearing.environment.builds.iter().map(name_of).collect();
+    let forget = |location: &mut Location| {
+        let is_false = |file| {
+            stand_ins.contains(file) || hearing.live.is_some_and(|own| own.has_render_of(file))
+        };
+        if location.file.as_deref().is_some_and(is_false) {
+            location.line = None;
+        }
+    };
+    for (finding, _) in &mut judgement.findings {
+        // A finding on a kustomization itself has no API version, and its true line.
+        if !finding.resource.api_version.is_empty() {
+            forget(&mut finding.location);
+        }
+        finding
+            .related
+            .iter_mut()
+            .for_each(|own| forget(&mut own.location));
+    }
+    (judgement.workloads.iter_mut()).for_each(|own| forget(&mut own.location));
+}

@@ -1,0 +1,103 @@
+//! What another checkout deploys, to judge the upgrade from it.
+
+use gitops_render::{Edits, Reach, Rendering};
+use kustomize_krm::{Location, Source};
+
+use super::view::View;
+use super::{Job, judge};
+use crate::report::Error;
+
+pub(super) struct Live {
+    sets: Vec<LiveSet>,
+}
+
+/// The resources of one environment, or the files that nothing builds.
+pub(super) struct LiveSet {
+    name: Option<String>,
+    /// Each with the name of its file, and its namespace if it states none.
+    texts: Vec<(String, String, Option<String>)>,
+    is_rendered: bool,
+}
+
+impl Live {
+    pub(super) fn new(job: &Job<'_>) -> Result<Self, Error> {
+        let rendering = job.render(Reach::Given, &Edits::new());
+        job.policies.learn(&rendering);
+        let mut sets = Vec::new();
+        for environment in &rendering.environments {
+            // Against half of it, much would look new and nothing deleted.
+            let mut failures = environment
+                .builds
+                .iter()
+                .filter(|own| !own.manifests.is_empty());
+            if let Some((build, why)) = failures.find_map(|own| Some((own, own.failure.as_ref()?)))
+            {
+                let place = Location::new(Some(judge::name_of(build).to_owned()), None);
+                let message = format!("this does not build in the previous checkout: {why}");
+                return Err(Error::Input(kustomize_krm::Error::new(place, message)));
+            }
+            let documents = View::new(job, environment)?.documents.into_iter();
+            let texts = documents.map(|own| {
+                let origin = own.rendered.origin.map(|own| own.file.content.name.clone());
+                let name = origin.unwrap_or(environment.name.clone());
+                (name, own.text.to_string(), own.rendered.reference.namespace)
+            });
+            sets.push(LiveSet {
+                name: Some(environment.name.clone()),
+                texts: texts.collect(),
+                is_rendered: true,
+            });
+        }
+        let files = rendering.loose.iter().map(|file| &file.content);
+        let texts: Vec<_> = files
+            .map(|own| (own.name.clone(), own.text.clone(), None))
+            .collect();
+        sets.extend((!texts.is_empty()).then_some(LiveSet {
+            name: None,
+            texts,
+            is_rendered: false,
+        }));
+        Ok(Self { sets })
+    }
+
+    /// The counterpart of an environment, or with no name of the loose files. Where each side is one
+    /// set, as when the previous one is a saved render, names do not matter.
+    pub(super) fn of(&self, name: Option<&str>, next: &Rendering) -> Option<&LiveSet> {
+        let is_alone = next.environments.len() == usize::from(name.is_some());
+        let builds = self.sets.iter().filter(|own| own.is_rendered);
+        let only = match (builds.count(), &self.sets[..]) {
+            (0 | 1, [first, ..]) if is_alone => Some(first),
+            _ => None,
+        };
+        only.or_else(|| self.sets.iter().find(|own| own.name.as_deref() == name))
+    }
+
+    /// Fails if nothing would be compared.
+    pub(super) fn require_counterpart(&self, next: &Rendering) -> Result<(), Error> {
+        let names = next.environments.iter().map(|own| Some(own.name.as_str()));
+        let mut names = names.chain((!next.loose.is_empty()).then_some(None));
+        if self.sets.is_empty() || names.any(|name| self.of(name, next).is_some()) {
+            return Ok(());
+        }
+        let message = "no root or cluster has a counterpart in what is given as previous; give the \
+                       same paths of another checkout, or one root and its earlier render";
+        Err(Error::Input(kustomize_krm::Error::new(
+            Location::default(),
+            message,
+        )))
+    }
+}
+
+impl LiveSet {
+    pub(super) fn sources(&self) -> impl Iterator<Item = Source<'_>> {
+        self.texts.iter().map(|(name, text, namespace)| {
+            let source = Source::named(name, text);
+            namespace.iter().fold(source, Source::in_namespace)
+        })
+    }
+
+    /// Whether the lines of its texts are not those of the file of this name.
+    pub(super) fn has_render_of(&self, file: &str) -> bool {
+        self.is_rendered && self.texts.iter().any(|(name, ..)| name == file)
+    }
+}

@@ -1,0 +1,277 @@
+//! The judgements of all environments as one, with each finding once.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use gitops_render::{Edits, File, Rendering};
+use indexmap::{IndexMap, IndexSet};
+use kustomize_krm::{Location, Path, Severity};
+
+use super::Job;
+use super::case::Case;
+use super::judge::Judgement;
+use super::loose::Loose;
+use super::policies::{Chosen, Uses};
+use crate::policy::Mode;
+use crate::report::{Explanation, Finding, PassedOver, Purpose, Rule, Tally};
+use crate::run::{Outcome, Review};
+use crate::source::WorkloadKey;
+
+pub(in crate::run) struct Merged {
+    purpose: Purpose,
+    edits: Edits,
+    findings: IndexMap<Sameness, (Finding, Rc<Chosen>)>,
+    workloads: IndexMap<Explanation, Explanation>,
+    passed_over: IndexSet<PassedOver>,
+    not_inspected: BTreeSet<WorkloadKey>,
+    policies: Vec<Rc<Chosen>>,
+    uses: Uses,
+}
+
+/// What a finding has in common with itself in a build that gives other names.
+#[derive(PartialEq, Eq, Hash)]
+struct Sameness {
+    rule: Rule,
+    location: Location,
+    field: Path,
+    workload: Option<String>,
+    fixable: bool,
+    message: String,
+}
+
+impl Merged {
+    pub(super) fn new(
+        job: &Job<'_>,
+        cases: Vec<Case<'_>>,
+        loose: Option<Loose>,
+        edits: Edits,
+    ) -> Self {
+        let mut merged = Self {
+            purpose: job.purpose,
+            edits,
+            findings: IndexMap::new(),
+            workloads: IndexMap::new(),
+            passed_over: IndexSet::new(),
+            not_inspected: BTreeSet::new(),
+            policies: Vec::new(),
+            uses: Uses::default(),
+        };
+        let mut targets = Targets::default();
+        for case in cases {
+            let (environment, policies) = (
+                case.environment,
+                case.view.distinct_policies().cloned().collect::<Vec<_>>(),
+            );
+            let mut judgement = case.into_judgement();
+            targets.note(&judgement, &policies);
+            let inputs: HashSet<_> = environment
+                .builds
+                .iter()
+                .flat_map(|own| &own.inputs)
+                .collect();
+            let is_shown = |place: &Location| {
+                place.file.as_ref().is_none_or(|file| {
+                    let is_outside = !environment.is_given
+                        && inputs.contains(file)
+                        && !job.repository.is_given(file);
+                    !job.is_excluded(file) && !is_outside
+                })
+            };
+            judgement
+                .findings
+                .retain(|(own, _)| is_shown(&own.location));
+            judgement.workloads.retain(|own| is_shown(&own.location));
+            judgement.passed_over.retain(|own| is_shown(&own.location));
+            judgement
+                .not_inspected
+                .retain(|own| is_shown(&own.location));
+            merged.add(judgement, &policies, Some(&environment.name));
+        }
+        if let Some(Loose {
+            judgement,
+            policy,
+            edits,
+        }) = loose
+        {
+            targets.note(&judgement, std::slice::from_ref(&policy));
+            merged.add(judgement, &[policy], None);
+            merged.edits.extend(edits);
+        }
+        let is_any_checked = !merged.workloads.is_empty();
+        merged
+            .findings
+            .retain(|_, (finding, chosen)| match finding.rule {
+                Rule::NothingChecked => !is_any_checked,
+                // A policy above the given paths is for more than lies under them.
+                Rule::UnmatchedTarget => {
+                    !targets.is_matched(finding)
+                        && chosen
+                            .file
+                            .as_ref()
+                            .is_none_or(|own| job.repository.is_given(own))
+                }
+                _ => true,
+            });
+        merged
+    }
+
+    fn add(&mut self, judgement: Judgement, policies: &[Rc<Chosen>], build: Option<&String>) {
+        for chosen in policies {
+            self.policies.push(Rc::clone(chosen));
+            self.uses.add(chosen.file.clone(), build);
+        }
+        for (mut finding, chosen) in judgement.findings {
+            finding.builds.extend(build.cloned());
+            self.add_finding(finding, chosen);
+        }
+        for workload in judgement.workloads {
+            let known = self
+                .workloads
+                .entry(workload.sentences())
+                .or_insert(workload);
+            add_builds(&mut known.builds, build.cloned());
+        }
+        self.passed_over.extend(judgement.passed_over);
+        self.not_inspected.extend(judgement.not_inspected);
+    }
+
+    pub(super) fn add_unchanged(&mut self, job: &Job<'_>, rendering: &Rendering) {
+        let built = rendering.environments.iter().flat_map(|environment| {
+            let files = environment.builds.iter().flat_map(|build| &build.manifests);
+            files.filter(|file| environment.is_given || job.repository.is_given(&file.path))
+        });
+        let files = built
+            .chain(&rendering.loose)
+            .filter(|file| !job.is_excluded(&file.path));
+        let text = |file: &File| {
+            self.edits
+                .get(&file.path)
+                .cloned()
+                .unwrap_or(Some(file.text().into()))
+        };
+        self.edits = files.map(|file| (file.path.clone(), text(file))).collect();
+    }
+
+    pub(super) fn add_stale(&mut self, findings: Vec<(Finding, Rc<Chosen>)>) {
+        for (finding, chosen) in findings {
+            self.add_finding(finding, chosen);
+        }
+    }
+
+    /// It keeps the severity and names of the build in which it is worst.
+    fn add_finding(&mut self, mut finding: Finding, chosen: Rc<Chosen>) {
+        let key = Sameness::of(&finding);
+        let Some(known) = self.findings.get_mut(&key) else {
+            self.findings.insert(key, (finding, chosen));
+            return;
+        };
+        add_builds(&mut known.0.builds, std::mem::take(&mut finding.builds));
+        if finding.severity > known.0.severity {
+            finding.builds = std::mem::take(&mut known.0.builds);
+            *known = (finding, chosen);
+        }
+    }
+
+    /// The findings, and whether any of them fails the run. One that fails fixes nothing.
+    fn conclude(&mut self) -> (Vec<Finding>, bool) {
+        let purpose_of = |chosen: &Chosen| chosen.policy.purpose(self.purpose);
+        let failed = self.findings.values().any(|(finding, chosen)| {
+            finding.fails(
+                purpose_of(chosen),
+                chosen.policy.fail_on(purpose_of(chosen)),
+            )
+        });
+        let all = std::mem::take(&mut self.findings).into_values();
+        let open = all.filter(|(finding, chosen)| !failed || finding.is_open(purpose_of(chosen)));
+        (open.map(|(finding, _)| finding).collect(), failed)
+    }
+
+    pub(in crate::run) fn into_outcome(mut self) -> Outcome<Edits> {
+        let (findings, failed) = self.conclude();
+        let policies = || self.policies.iter().map(|chosen| &chosen.policy);
+        let fail_on = policies()
+            .map(|own| own.fail_on(own.purpose(self.purpose)))
+            .min();
+        let modes = policies().map(crate::Policy::mode);
+        Outcome {
+            findings,
+            routine: Tally::default(),
+            fail_on: fail_on.unwrap_or(Severity::Error),
+            failed,
+            is_resource_list: false,
+            mode: modes
+                .min_by_key(|mode| *mode != Mode::Transform)
+                .unwrap_or_default(),
+            not_inspected: self.not_inspected.len(),
+            policies: self.uses.into_list(),
+            output: if failed { Edits::new() } else { self.edits },
+        }
+    }
+
+    pub(in crate::run) fn into_review(mut self) -> Review {
+        let (findings, failed) = self.conclude();
+        Review {
+            findings,
+            failed,
+            policies: self.uses.into_list(),
+            not_inspected: self.not_inspected.len(),
+            workloads: self.workloads.into_values().collect(),
+            passed_over: self.passed_over.into_iter().collect(),
+        }
+    }
+}
+
+/// Environments come one after another, so a repeat is of the last.
+fn add_builds(builds: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
+    for build in more {
+        if builds.last() != Some(&build) {
+            builds.push(build);
+        }
+    }
+}
+
+impl Sameness {
+    fn of(finding: &Finding) -> Self {
+        let named = finding
+            .related
+            .iter()
+            .map(|own| &own.resource)
+            .chain([&finding.resource]);
+        let without = |message: String, name: String| message.replace(&name, "");
+        Self {
+            rule: finding.rule,
+            location: finding.location.clone(),
+            field: finding.field.clone(),
+            workload: finding.workload.clone(),
+            fixable: finding.fixable,
+            message: named
+                .map(ToString::to_string)
+                .fold(finding.message.clone(), without),
+        }
+    }
+}
+
+/// The places of the policies' entries that match a workload in some environment.
+#[derive(Default)]
+struct Targets(HashMap<(Location, Path), bool>);
+
+impl Targets {
+    fn note(&mut self, judgement: &Judgement, policies: &[Rc<Chosen>]) {
+        let findings = judgement.findings.iter().map(|(own, _)| own);
+        let unmatched = findings.filter(|own| own.rule == Rule::UnmatchedTarget);
+        let unmatched: HashSet<_> = unmatched.map(|own| (&own.location, &own.field)).collect();
+        for entry in policies.iter().flat_map(|own| own.policy.entries()) {
+            let is_matched = !unmatched.contains(&(&entry.location, &entry.field));
+            *self
+                .0
+                .entry((entry.location.clone(), entry.field.clone()))
+                .or_default() |= is_matched;
+        }
+    }
+
+    fn is_matched(&self, finding: &Finding) -> bool {
+        self.0
+            .get(&(finding.location.clone(), finding.field.clone()))
+            == Some(&true)
+    }
+}

@@ -1,0 +1,222 @@
+//! Writing steps as patches in each root, and editing no base.
+//!
+//! The patches are built-in transformers, which run last: they see final names and selectors, and no
+//! other step of the root can undo them. New resources are ordinary ones of the root.
+
+mod diff;
+mod folder;
+mod targets;
+
+use std::collections::{BTreeSet, HashMap};
+
+use gitops_render::{Build, Edits, Root, path};
+use kustomize_krm::{Manifests, Source, Value};
+
+use self::folder::{Contents, Existing};
+pub(super) use self::folder::{existing, removal};
+use super::case::{Case, Refusal};
+use super::proposals::{Chosen, Key, Site, Writer};
+use super::transfer::{self, Wording};
+use super::view::Document;
+use super::{Job, policies, settle};
+use crate::report::{Error, Finding, Purpose, Rule};
+use crate::rules::stale_patches;
+
+pub(super) struct Patches<'p> {
+    job: &'p Job<'p>,
+    existing: &'p Existing,
+    /// For each case, those of its documents.
+    sites: Vec<Vec<Result<Site, Refusal>>>,
+}
+
+impl<'p> Patches<'p> {
+    pub(super) fn new(job: &'p Job<'p>, cases: &[Case<'_>], existing: &'p Existing) -> Self {
+        let mut builds = HashMap::<_, Vec<_>>::new();
+        for build in cases.iter().flat_map(|case| &case.environment.builds) {
+            for root in &build.roots {
+                builds.entry(&root.folder).or_default().push(build);
+            }
+        }
+        let refusals: HashMap<_, _> = (builds.into_iter())
+            .filter_map(|(folder, users)| {
+                Some((folder.as_str(), against(job, folder, &users, existing)?))
+            })
+            .collect();
+        let sites = cases.iter().map(|case| targets::sites(case, &refusals));
+        Self {
+            job,
+            existing,
+            sites: sites.collect(),
+        }
+    }
+
+    /// Leaves the roots that have no patches yet without them.
+    pub(super) fn only_existing(mut self) -> Self {
+        for site in self.sites.iter_mut().flatten() {
+            if site
+                .as_ref()
+                .is_ok_and(|own| !self.existing.contains(path::parent(&own.path)))
+            {
+                *site = Err(Refusal::new("its root has no patches"));
+            }
+        }
+        self
+    }
+
+    /// Gives only what differs from the files as they are.
+    pub(super) fn settle(self, cases: &mut [Case<'_>]) -> Result<Edits, Error> {
+        settle::run(self.job, &self, cases, &removal(self.job, self.existing))
+    }
+}
+
+/// Why a root, which these builds use, must not be given patches.
+fn against(job: &Job<'_>, folder: &str, users: &[&Build], existing: &Existing) -> Option<Refusal> {
+    let shown = path::shown(folder);
+    let mut roots = users.iter().flat_map(|build| &build.roots);
+    let kustomization = job
+        .repository
+        .file(&roots.find(|own| own.folder == folder)?.kustomization)?;
+    let cause = if users
+        .iter()
+        .any(|own| own.failure.is_some() || own.doubt.is_some())
+    {
+        format!("not every build of {shown} can be seen")
+    } else if users.len() > 1 && users.iter().any(|own| own.is_approximate) {
+        format!("{shown} is built in several ways, and there is no kustomize to try them")
+    } else if !existing.contains(folder) && folder::is_taken(job, folder) {
+        format!("{shown} has other files where the patches would go")
+    } else {
+        return super::in_place::against_editing(job, &kustomization)
+            .map(|own| Refusal::new(own.cause));
+    };
+    Some(Refusal::new(cause))
+}
+
+impl Writer for Patches<'_> {
+    fn site(&self, case: usize, document: usize) -> &Result<Site, Refusal> {
+        &self.sites[case][document]
+    }
+
+    fn write(&self, steps: &[Chosen<'_>]) -> Result<Edits, Vec<(Key, Refusal)>> {
+        let (mut edits, mut refused) = (removal(self.job, self.existing), Vec::new());
+        for in_root in steps.chunk_by(|a, b| a.key.0.path == b.key.0.path) {
+            let mut contents = Contents::default();
+            for at_site in in_root.chunk_by(|a, b| a.key.0 == b.key.0) {
+                refused.extend(add(at_site, &mut contents).err().into_iter().flatten());
+            }
+            let kustomization = in_root
+                .first()
+                .and_then(|own| self.job.repository.file(&own.key.0.path));
+            let written =
+                kustomization.map(|own| folder::write(self.job, &own, &contents, &mut edits));
+            if let Some(Err(error)) = written {
+                refused.extend(
+                    in_root
+                        .iter()
+                        .map(|own| (own.key.clone(), Refusal::new(error.to_string()))),
+                );
+            }
+        }
+        if refused.is_empty() {
+            Ok(edits)
+        } else {
+            Err(refused)
+        }
+    }
+
+    fn remedy(&self, _: &Build) -> &'static str {
+        "make the change by hand"
+    }
+}
+
+/// Takes the steps for one site. They are taken before Flux's substitution, as the patches will be.
+fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Refusal)>> {
+    fn template(document: &Document) -> Source<'_> {
+        let rendered = &document.rendered;
+        Source::new(&**rendered.template.as_ref().unwrap_or(&rendered.text))
+    }
+    let Some(first) = steps.first() else {
+        return Ok(());
+    };
+    let manifests = Manifests::parse([template(first.document)]).ok();
+    let Some(resource) = manifests.as_ref().and_then(|own| own.resources().next()) else {
+        return Ok(());
+    };
+    let mut written = Value::parse(template(first.workload)).unwrap_or_default();
+    let root = first
+        .build
+        .roots
+        .iter()
+        .find(|own| own.kustomization == first.key.0.path);
+    root.inspect(|root| strip_affixes(&mut written, root));
+    let wording = Wording {
+        judged: first.workload.value(),
+        written,
+    };
+    let actions: Vec<_> = steps.iter().map(|own| &own.step.action).collect();
+    let taken = transfer::take(resource, &first.document.value(), &actions, &wording);
+    let taken = taken.map_err(|(slot, refusal)| transfer::refused(steps, &slot, &refusal))?;
+    for patch in diff::patches(&resource.value(), taken.value.as_ref()) {
+        contents.add_patch(resource.group(), &first.key.0.resource, &patch);
+    }
+    contents.add_resources(taken.added);
+    Ok(())
+}
+
+/// The root will give them to a new resource too.
+fn strip_affixes(workload: &mut Value, root: &Root) {
+    let [prefix, suffix] = &root.affixes;
+    let name = workload.at(["metadata", "name"]).and_then(Value::as_text);
+    let stem = name.and_then(|own| own.strip_prefix(prefix)?.strip_suffix(suffix));
+    if let Some(stem) = stem.map(Value::from) {
+        workload.set(["metadata", "name"], stem);
+    }
+}
+
+/// A finding for each root whose patches the `edits` change or remove, with its policy.
+pub(super) fn stale(
+    job: &Job<'_>,
+    cases: &[Case<'_>],
+    existing: &Existing,
+    edits: &Edits,
+) -> Vec<(Finding, std::rc::Rc<policies::Chosen>)> {
+    let mut findings = Vec::new();
+    for case in cases {
+        for (build, chosen) in case.environment.builds.iter().zip(&case.view.policies) {
+            let is_reported =
+                job.purpose == Purpose::Transform || !chosen.policy.ignores(Rule::StaleChange);
+            let roots = build
+                .roots
+                .iter()
+                .filter(|own| is_reported && existing.contains(&own.folder));
+            for file in roots.filter_map(|root| folder::first_changed(root, edits)) {
+                let mut finding = stale_patches(file, job.purpose, &chosen.policy);
+                finding.builds.push(case.environment.name.clone());
+                findings.push((finding, chosen.clone()));
+            }
+        }
+    }
+    findings
+}
+
+/// What is planned afresh and comes out as it was is no change.
+pub(super) fn forget_fixes_in_place(cases: &mut [Case<'_>], edits: &Edits) {
+    for case in cases {
+        let roots = case
+            .environment
+            .builds
+            .iter()
+            .flat_map(|build| &build.roots);
+        let changed = roots.filter(|root| folder::first_changed(root, edits).is_some());
+        let files: BTreeSet<_> = changed.flat_map(|root| root.inputs.iter()).collect();
+        let is_changed = |own: &Finding| {
+            own.location
+                .file
+                .as_ref()
+                .is_some_and(|own| files.contains(own))
+        };
+        case.judgement
+            .findings
+            .retain(|(own, _)| !own.fixable || is_changed(own));
+    }
+}

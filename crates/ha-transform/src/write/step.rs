@@ -1,0 +1,197 @@
+//! The rewrites of a rendered resource as single steps, which can be taken in the file that it came
+//! from and then looked for in the next render.
+
+use kustomize_krm::{Resource, Value};
+
+use super::{Rewrite, Written};
+use crate::plan::Plan;
+use crate::policy::{GENERATED_FOR, SINGLETONS};
+use crate::record::{self, ManagedField};
+use crate::report::{Part, Role};
+use crate::source::Instance;
+
+/// `R` names a rendered resource.
+#[derive(Clone, Debug)]
+pub(crate) struct Step<R> {
+    /// The one that it changes, or adds another beside.
+    pub(crate) resource: R,
+    /// The one that declares the workload which it is for.
+    pub(crate) workload: R,
+    pub(crate) action: Action,
+    /// The parts that must be left out for this step not to be wanted.
+    pub(crate) owners: Vec<(Instance, Part)>,
+    /// Whether it only undoes an earlier run for a workload that is now skipped.
+    pub(crate) gives_up: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// `None` removes the field.
+    Set(ManagedField, Option<Value>),
+    /// With what then stands there.
+    TakeBack(ManagedField, Option<Value>),
+    /// Drops what is left of the record.
+    Forget,
+    /// The new list of a release's singletons.
+    MarkSingletons(String),
+    Remove,
+    /// A generated resource, beside its workload.
+    Add(Value),
+    Regenerate(Value),
+}
+
+/// What of a resource a step is about. Two steps for one slot are rivals.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Slot {
+    Whole,
+    Field(ManagedField),
+    Record,
+    Singletons,
+    /// By its kind and its owner's mark.
+    Beside(String, String),
+}
+
+impl Action {
+    pub(crate) fn slot(&self) -> Slot {
+        match self {
+            Self::Set(field, _) | Self::TakeBack(field, _) => Slot::Field(field.clone()),
+            Self::Forget => Slot::Record,
+            Self::MarkSingletons(_) => Slot::Singletons,
+            Self::Remove | Self::Regenerate(_) => Slot::Whole,
+            Self::Add(new) => {
+                let [kind, mark] = [new.text("kind"), annotation(new, GENERATED_FOR)];
+                Slot::Beside(
+                    kind.unwrap_or_default().into(),
+                    mark.unwrap_or_default().into(),
+                )
+            }
+        }
+    }
+}
+
+impl<R> Step<R> {
+    pub(crate) fn map<S>(self, name: impl Fn(R) -> Option<S>) -> Option<Step<S>> {
+        Some(Step {
+            resource: name(self.resource)?,
+            workload: name(self.workload)?,
+            action: self.action,
+            owners: self.owners,
+            gives_up: self.gives_up,
+        })
+    }
+
+    /// The first of its parts.
+    pub(crate) fn part(&self) -> Option<Part> {
+        self.owners.iter().map(|(_, part)| *part).min()
+    }
+}
+
+/// Takes the plans of the workloads that one resource declares, and what was written for each.
+pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Resource<'m>>> {
+    let is_skipped = |plan: &Plan<'_, '_>| plan.subject.judgement.role == Role::Skip;
+    let gives_up = plans.iter().all(is_skipped);
+    let mut steps = Vec::new();
+    for (plan, written) in plans.iter().zip(all) {
+        let declaration = plan.subject.workload.declaration;
+        for rewrite in &written.rewrites {
+            let (resource, actions) = match rewrite {
+                Rewrite::Remove(resource) => (*resource, vec![Action::Remove]),
+                Rewrite::AddBeside(resource, new) => (*resource, vec![Action::Add(new.clone())]),
+                Rewrite::Replace(resource, new)
+                    if annotation(new, GENERATED_FOR).is_some() && is_generated(new) =>
+                {
+                    (*resource, vec![Action::Regenerate(new.clone())])
+                }
+                Rewrite::Replace(resource, new) if gives_up => {
+                    (*resource, giving_up(&resource.value(), new))
+                }
+                Rewrite::Replace(resource, new) => (*resource, differences(&resource.value(), new)),
+            };
+            steps.extend(actions.into_iter().map(|action| Step {
+                owners: owners(&action, resource, plan, plans),
+                resource,
+                workload: declaration.written(),
+                action,
+                gives_up,
+            }));
+        }
+    }
+    steps
+}
+
+fn annotation<'v>(resource: &'v Value, key: &str) -> Option<&'v str> {
+    resource.at(["metadata", "annotations", key])?.as_text()
+}
+
+fn is_generated(resource: &Value) -> bool {
+    let fields = record::fields_of(resource);
+    fields.contains(&ManagedField::BudgetSpec) || fields.contains(&ManagedField::PeerSpec)
+}
+
+/// A run changes nothing that neither record lists.
+fn differences(old: &Value, new: &Value) -> Vec<Action> {
+    let written = record::fields_of(new);
+    let mut fields = Vec::from_iter(&record::fields_of(old) | &written);
+    fields.retain(|field| field.get(old) != field.get(new));
+    fields.sort_by_cached_key(|field| field.position(new));
+    let actions = fields.into_iter().map(|field| {
+        let value = field.get(new).cloned();
+        if written.contains(&field) {
+            Action::Set(field, value)
+        } else {
+            Action::TakeBack(field, value)
+        }
+    });
+    let singletons =
+        annotation(new, SINGLETONS).filter(|new| Some(*new) != annotation(old, SINGLETONS));
+    actions
+        .chain(singletons.map(|all| Action::MarkSingletons(all.to_owned())))
+        .collect()
+}
+
+/// Even a field that the build sets anew is taken out of the file.
+fn giving_up(old: &Value, new: &Value) -> Vec<Action> {
+    let staying = record::fields_of(new);
+    let going = &record::fields_of(old) - &staying;
+    let forget = (staying.is_empty() && !going.is_empty()).then_some(Action::Forget);
+    let take_back = |field: ManagedField| {
+        let value = field.get(new).cloned();
+        Action::TakeBack(field, value)
+    };
+    going.into_iter().map(take_back).chain(forget).collect()
+}
+
+/// What is written in a release may be for any of its workloads.
+fn owners<'m>(
+    action: &Action,
+    resource: Resource<'m>,
+    own: &Plan<'_, 'm>,
+    plans: &[Plan<'_, 'm>],
+) -> Vec<(Instance, Part)> {
+    let declarations = || plans.iter().map(|plan| plan.subject.workload.declaration);
+    let all_with = |parts: &'static [Part]| -> Vec<_> {
+        let each = declarations().map(|own| own.instance());
+        each.flat_map(|own| parts.iter().map(move |part| (own.clone(), *part)))
+            .collect()
+    };
+    let only = |part| vec![(own.subject.workload.declaration.instance(), part)];
+    match action {
+        Action::Set(field, _) | Action::TakeBack(field, _) => {
+            let known =
+                declarations().filter_map(|own| Some((own.instance(), own.part_of(field)?)));
+            Some(known.collect::<Vec<_>>())
+                .filter(|all| !all.is_empty())
+                .unwrap_or_else(|| all_with(&Part::ALL))
+        }
+        Action::Forget => all_with(&Part::ALL),
+        Action::MarkSingletons(_) => all_with(&[Part::Replicas]),
+        // A singleton's autoscaler and budget go with its pin.
+        Action::Remove
+            if resource.annotation(GENERATED_FOR).is_none()
+                || own.subject.judgement.role == Role::Singleton =>
+        {
+            only(Part::Replicas)
+        }
+        Action::Remove | Action::Add(_) | Action::Regenerate(_) => only(Part::Budget),
+    }
+}
