@@ -26,10 +26,18 @@ fn lone_webhook<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         return Vec::new();
     };
     let report = || {
-        let message = format!(
-            "one pod serves {}, and requests to the API fail while it is down",
-            extension.resource
-        );
+        // A map says only that its chart has one, and not what that is called.
+        let served = if context
+            .workload
+            .declaration
+            .also_deploys(extension.resource)
+        {
+            "a webhook or an API of its chart".to_owned()
+        } else {
+            extension.resource.to_string()
+        };
+        let message =
+            format!("one pod serves {served}, and requests to the API fail while it is down");
         context
             .report_count(message)
             .see(extension.resource, &extension.field, "fails closed")

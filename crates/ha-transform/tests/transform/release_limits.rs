@@ -87,8 +87,8 @@ fn election_is_read_from_values_as_from_a_manifest() {
 
 #[test]
 fn a_post_renderer_stops_only_what_it_may_bear_on_and_that_is_said() {
-    let patched = |operation: &str| {
-        let patch = format!("[{{{operation}, path: /spec/template/spec/containers/0/args/1}}]");
+    let patched = |operation: &str, field: &str| {
+        let patch = format!("[{{{operation}, path: /spec/template/spec/containers/0/{field}}}]");
         let renderer = format!(
             "{{kustomize: {{patches: [{{target: {{kind: Deployment}}, patch: '{patch}'}}]}}}}"
         );
@@ -97,15 +97,19 @@ fn a_post_renderer_stops_only_what_it_may_bear_on_and_that_is_said() {
             &[release("cloudnative-pg", "").spec(&format!("postRenderers: [{renderer}]"))],
         )
     };
-    patched("op: add, value: --verbose").has_budgets(1);
+    patched("op: add, value: {limits: {cpu: 1}}", "resources").has_budgets(1);
     run("", &[release("cloudnative-pg", "")])
         .then("")
         .is_silent_on("patched-field");
-    for operation in [
-        "op: replace, value: --verbose",
-        "op: add, value: --leader-elect=false",
+    for (operation, field) in [
+        ("op: replace, value: --verbose", "args/1"),
+        ("op: add, value: --leader-elect=false", "args/1"),
+        (
+            "op: add, value: {name: DATABASE_URL, value: sqlite:///a}",
+            "env/-",
+        ),
     ] {
-        patched(operation)
+        patched(operation, field)
             .is_unchanged()
             .reports("info[patched-field]", "a post-renderer patches it");
     }

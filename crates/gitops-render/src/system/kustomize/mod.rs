@@ -4,6 +4,7 @@
 mod cache;
 mod entries;
 mod offline;
+mod orphans;
 mod output;
 mod program;
 mod stage;

@@ -56,8 +56,8 @@ impl Program {
         // restriction too, and the copy holds nothing but what the kustomizations name.
         command.arg(self.verb).arg(top.join(&stage.root));
         command.args(["--load-restrictor", "LoadRestrictionsNone"]);
-        // A build is over too soon for collecting garbage to pay.
-        command.env("GOGC", "off").env("GOMEMLIMIT", "512MiB");
+        // Collecting garbage less often takes up to two fifths off a large build.
+        command.env("GOGC", "400");
         if !stage.fetches {
             // For a URL that is not written down, such as one that a patch gives a plugin.
             command.env("GIT_ALLOW_PROTOCOL", "none");
@@ -151,6 +151,10 @@ fn text_of(mut file: File) -> io::Result<String> {
 /// On one line, and without the configuration that kustomize quotes, which may be a Secret's. The
 /// cause is at the end.
 fn shortened(message: &str) -> String {
+    // Some versions of kubectl log the message as a quoted field.
+    let logged = message.split_once("\"command failed\" err=");
+    let logged = logged.and_then(|(_, field)| serde_json::from_str::<String>(field).ok());
+    let message = logged.as_deref().unwrap_or(message);
     let quoted = message.split_once(" with config: `");
     let parts = quoted.map_or([message, ""], |(before, rest)| {
         [before, rest.rsplit_once('`').map_or("", |(_, after)| after)]
@@ -158,6 +162,7 @@ fn shortened(message: &str) -> String {
     let message = parts.concat();
     let words: Vec<_> = message
         .trim_start_matches("Error: ")
+        .trim_start_matches("error: ")
         .split_whitespace()
         .collect();
     let line = words.join(" ");

@@ -104,6 +104,7 @@ impl Stage {
             recipe.customise(&mut own.value);
             stager.clean(&root, own, None);
         }
+        stager.stage.drop_orphaned_patches();
         stager.stage
     }
 

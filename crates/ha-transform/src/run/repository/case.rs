@@ -115,7 +115,7 @@ impl<'e> Case<'e> {
 
     /// What was fixable and has lost its fix is still wrong, even if the last plan no longer says so.
     pub(super) fn into_judgement(mut self) -> Judgement {
-        let subject = |own: &Finding| (own.rule, own.resource.clone(), own.workload.clone());
+        let subject = |own: &Finding| (own.rule, own.subject(), own.field.to_string());
         let reported: BTreeSet<_> = self
             .judgement
             .findings

@@ -19,7 +19,7 @@ const BUILD_NOTES: [&str; 2] = [
     "config.kubernetes.io/origin",
     "alpha.config.kubernetes.io/transformations",
 ];
-const OVERRIDDEN: &str = "its build sets this after its file";
+const OVERRIDDEN: &str = "a patch or another step of its build overrides this";
 const DISTORTED: &str = "the change would not come out of its build as meant";
 
 /// The proposals, as they bear on the case at one position.

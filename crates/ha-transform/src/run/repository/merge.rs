@@ -12,7 +12,7 @@ use super::case::Case;
 use super::judge::Judgement;
 use super::loose::Loose;
 use super::policies::{Chosen, Uses};
-use crate::policy::Mode;
+use crate::policy::{Mode, Policy};
 use crate::report::{Explanation, Finding, PassedOver, Purpose, Rule, Tally};
 use crate::run::{Outcome, Review};
 use crate::source::WorkloadKey;
@@ -192,7 +192,7 @@ impl Merged {
         let fail_on = policies()
             .map(|own| own.fail_on(own.purpose(self.purpose)))
             .min();
-        let modes = policies().map(crate::Policy::mode);
+        let modes = policies().map(Policy::mode);
         Outcome {
             findings,
             routine: Tally::default(),
