@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use kustomize_krm::{FieldError, Path, Resource, Value};
 use serde::Deserialize;
+use smallvec::SmallVec;
 
 use super::pods::PodController;
 use super::{
@@ -14,7 +15,7 @@ use crate::kube::{
     Count, Label, Labels, REVISION, ROLLOUT_REVISION, Scale, Selector, Strategy, WorkloadKind,
     network_policy,
 };
-use crate::policy::{Annotations, Policy, Settings, Target};
+use crate::policy::{Annotations, Entry, Identity, Policy, Settings};
 use crate::record::{Draft, ManagedField, Recorded};
 use crate::software::SIGNS;
 use crate::source::{Declaration, Scope, WriteBlockers};
@@ -218,11 +219,22 @@ impl<'m> Workload<'m> {
     }
 
     pub(crate) fn settings<'a>(&'a self, policy: &'a Policy) -> Settings<'a> {
-        Settings::new(policy, &self.annotations, |target| self.is_target(target))
+        let entries = self.entries(policy).into_iter().map(|(_, entry)| entry);
+        Settings::new(policy, &self.annotations, entries)
     }
 
-    pub(crate) fn is_target(&self, target: &Target) -> bool {
-        self.declaration.is_target(target) || self.rollout().is_some_and(|own| target.matches(own))
+    /// The entries whose targets match it, in order and with their positions.
+    pub(crate) fn entries<'p>(&self, policy: &'p Policy) -> Vec<(usize, &'p Entry)> {
+        let (written, rollout) = (self.declaration.written(), self.rollout());
+        let mut resources: SmallVec<[_; 3]> = self.identities().collect();
+        resources.extend(Some(written).filter(|written| *written != self.resource));
+        let identity = Identity {
+            resources: &resources,
+            release_name: self.declaration.release_name(),
+        };
+        policy.matching_entries(&identity, |target| {
+            self.declaration.is_target(target) || rollout.is_some_and(|own| target.matches(own))
+        })
     }
 
     /// What targets and references may know it by.

@@ -1,8 +1,12 @@
 //! A pattern for the paths of files.
 
+use std::path::{Path, is_separator};
+
 use globset::{GlobBuilder, GlobMatcher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
+
+const SPECIAL: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
 
 /// A path from the top of the repository. `*` stays within a folder, and `**` does not.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -10,14 +14,26 @@ use serde::{Deserialize, Serialize, Serializer};
 #[schemars(with = "String")]
 pub(crate) struct Glob {
     text: String,
-    matcher: GlobMatcher,
+    /// A plain path needs none.
+    matcher: Option<GlobMatcher>,
 }
 
 impl Glob {
     /// A pattern for a folder is one for all that is in it.
     pub(crate) fn matches(&self, path: &str) -> bool {
-        let path = std::path::Path::new(path.trim_start_matches("./"));
-        path.ancestors().any(|own| self.matcher.is_match(own))
+        let path = Path::new(path.trim_start_matches("./"));
+        path.ancestors().any(|own| match &self.matcher {
+            Some(matcher) => matcher.is_match(own),
+            None => own
+                .to_str()
+                .is_some_and(|own| own.split(is_separator).eq(bare(&self.text).split('/'))),
+        })
+    }
+
+    /// What every path that it matches starts with.
+    pub(super) fn stem(&self) -> &str {
+        let plain = bare(&self.text).split(SPECIAL).next();
+        plain.unwrap_or_default().trim_end_matches('/')
     }
 
     pub(super) fn text(&self) -> &str {
@@ -25,18 +41,22 @@ impl Glob {
     }
 }
 
+fn bare(text: &str) -> &str {
+    text.trim_start_matches("./").trim_matches('/')
+}
+
 impl TryFrom<String> for Glob {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let bare = text.trim_start_matches("./").trim_matches('/');
+        let bare = bare(&text);
         if bare.is_empty() {
             return Err("the path is blank; `**` matches every file".into());
         }
         let glob = GlobBuilder::new(bare).literal_separator(true).build();
         let glob = glob.map_err(|error| format!("`{text}` is not a glob ({})", error.kind()))?;
         Ok(Self {
-            matcher: glob.compile_matcher(),
+            matcher: bare.contains(SPECIAL).then(|| glob.compile_matcher()),
             text,
         })
     }

@@ -7,7 +7,9 @@ mod config_map;
 mod date;
 mod find;
 mod glob;
+mod index;
 mod layer;
+mod pattern;
 mod repository;
 pub(crate) mod schema;
 mod serde_impls;
@@ -20,6 +22,7 @@ mod toggle;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use kustomize_krm::{
     FieldError, Location, Manifests, Path, Resource, ResourceRef, Severity, Source, near_miss,
@@ -33,6 +36,8 @@ use self::chart_map::{ChartMap, is_map};
 use self::cluster::Cluster;
 use self::date::LastDay;
 pub(crate) use self::find::{configures_us, find_policy, more_than_one, runs_us};
+pub(crate) use self::index::Identity;
+use self::index::Index;
 use self::layer::Layer;
 pub(crate) use self::layer::{DeclaredRole, Method};
 pub(crate) use self::repository::Repository;
@@ -69,6 +74,8 @@ pub struct Policy {
     fail_on: Option<Severity>,
     defaults: Layer,
     entries: Vec<Entry>,
+    /// Of the entries. It is made when first needed, since policies may yet be combined.
+    index: OnceLock<Index>,
     cluster: Cluster,
     /// Those of the cluster's pools.
     nodes: Vec<Node>,
@@ -152,6 +159,7 @@ impl Policy {
             mode: later.mode.or(self.mode),
             fail_on: later.fail_on.or(self.fail_on),
             defaults: self.defaults.under(&later.defaults),
+            index: OnceLock::new(),
             nodes: cluster.nodes(),
             cluster,
             repository: self.repository.then(later.repository),
@@ -287,29 +295,42 @@ impl Policy {
 
     /// Whether something that is no workload of the inventory is declared `skip`.
     pub(crate) fn skips(&self, resource: Resource<'_>) -> bool {
-        let entries = self
-            .entries
-            .iter()
-            .rev()
-            .filter(|entry| entry.target.matches(resource));
+        let entries = self.entries_for(resource);
+        let stated = entries.iter().rev().find_map(|(_, entry)| entry.layer.role);
         let annotated = || Annotations::read(resource).ok()?.role();
-        let role = entries
-            .clone()
-            .find_map(|entry| entry.layer.role)
-            .or_else(annotated);
-        let default = self.defaults.role.filter(|_| entries.count() == 0);
-        role.or(default) == Some(DeclaredRole::Skip)
+        let default = self.defaults.role.filter(|_| entries.is_empty());
+        stated.or_else(annotated).or(default) == Some(DeclaredRole::Skip)
     }
 
     pub(crate) fn reason_to_skip<'a>(&'a self, resource: Resource<'_>) -> Option<&'a str> {
-        let mut entries = self
-            .entries
-            .iter()
-            .rev()
-            .filter(|entry| entry.target.matches(resource));
+        let mut entries = self.entries_for(resource).into_iter().rev();
         entries
-            .find_map(Entry::reason)
+            .find_map(|(_, entry)| entry.reason())
             .filter(|_| self.skips(resource))
+    }
+
+    /// In order and with their positions, the entries that `is_target` accepts. It is asked only
+    /// about those that may be for `identity`.
+    pub(crate) fn matching_entries(
+        &self,
+        identity: &Identity<'_, '_>,
+        is_target: impl Fn(&Target) -> bool,
+    ) -> Vec<(usize, &Entry)> {
+        let targets = self.entries.iter().map(|entry| &entry.target);
+        let index = self.index.get_or_init(|| Index::new(targets));
+        (index.candidates(identity).into_iter())
+            .filter_map(|position| Some((position, self.entries.get(position)?)))
+            .filter(|(_, entry)| is_target(&entry.target))
+            .collect()
+    }
+
+    /// Likewise, for something that is no workload of the inventory.
+    pub(crate) fn entries_for(&self, resource: Resource<'_>) -> Vec<(usize, &Entry)> {
+        let identity = Identity {
+            resources: &[resource],
+            release_name: None,
+        };
+        self.matching_entries(&identity, |target| target.matches(resource))
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::layer::{DeclaredRole, Layer, Level, Method, Rollout, Spread};
 use super::toggle::{Toggle, on};
-use super::{Annotations, Policy, Target};
+use super::{Annotations, Entry, Policy};
 use crate::kube::pod::Strength;
 use crate::kube::{Count, Limit, Rolling};
 use crate::report::Rule;
@@ -55,20 +55,16 @@ pub(crate) struct Settings<'a> {
 }
 
 impl<'a> Settings<'a> {
-    /// `is_target` says whether an entry's target matches the workload.
+    /// `entries` are those whose targets match the workload, in order.
     pub(crate) fn new(
         policy: &'a Policy,
         annotations: &'a Annotations,
-        is_target: impl Fn(&Target) -> bool,
+        entries: impl Iterator<Item = &'a Entry>,
     ) -> Self {
         let mut named = annotations.layer.clone();
         let mut all = policy.defaults.clone().under(&named);
         let mut is_singled_out = named.role.is_some() || named.replicas.is_some();
-        for entry in policy
-            .entries
-            .iter()
-            .filter(|entry| is_target(&entry.target))
-        {
+        for entry in entries {
             named = named.under(&entry.layer);
             all = all.under(&entry.layer);
             is_singled_out = true;

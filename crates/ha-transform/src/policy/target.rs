@@ -3,13 +3,14 @@
 use std::fmt;
 
 use kustomize_krm::{Path, Resource, Value};
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::glob::Glob;
-use crate::kube::{Selector, is_release};
+use super::index::Facet;
+use super::pattern::Pattern;
+use crate::kube::{Operator, Selector, is_release};
 
 /// A kustomize patch target. Every field given must match.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -35,15 +36,6 @@ pub(crate) struct Target {
     /// The file that the workload is written in, or a folder above that, as a glob.
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<Glob>,
-}
-
-/// A regular expression that must match the whole text. The empty one matches anything.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-#[schemars(with = "String")]
-struct Pattern {
-    text: String,
-    regex: Option<Regex>,
 }
 
 /// A selector as `kubectl -l` takes it.
@@ -85,16 +77,7 @@ impl Target {
     }
 
     pub(crate) fn matches(&self, resource: Resource<'_>) -> bool {
-        // What Helm has rendered says which release it is of.
-        let labels = [
-            "helm.toolkit.fluxcd.io/name",
-            "app.kubernetes.io/instance",
-            "release",
-        ]
-        .into_iter();
-        let mut releases = (labels.filter_map(|key| resource.text(&["metadata", "labels", key])))
-            .chain(is_release(resource).then(|| resource.name()));
-        (self.release.text.is_empty() || releases.any(|name| self.release.matches(name)))
+        (self.release.is_empty() || releases(resource).any(|name| self.release.matches(name)))
             && self.matches_identity(resource)
             && self.matches_file(resource)
     }
@@ -104,15 +87,7 @@ impl Target {
         (self.path.as_ref()).is_none_or(|glob| file().is_some_and(|file| glob.matches(&file)))
     }
 
-    /// Like kustomize, it knows a resource by its first name as well as its present one.
     pub(crate) fn matches_identity(&self, resource: Resource<'_>) -> bool {
-        let first = resource.origin().map(Resource::name);
-        let first = first.or_else(|| resource.previous_names().next());
-        let mut names = first.into_iter().chain([resource.name()]);
-        let namespace = resource.namespace().unwrap_or("default");
-        let first = (resource.origin()).map(|origin| origin.namespace().unwrap_or("default"));
-        let first = first.or_else(|| resource.previous_namespaces().next());
-        let mut namespaces = first.into_iter().chain([namespace]);
         let version = resource
             .api_version()
             .rsplit('/')
@@ -123,8 +98,8 @@ impl Target {
                 .has(&["metadata", map, key])
                 .then(|| resource.text(&["metadata", map, key]).unwrap_or_default())
         };
-        names.any(|name| self.name.matches(name))
-            && namespaces.any(|namespace| self.namespace.matches(namespace))
+        names(resource).any(|name| self.name.matches(name))
+            && namespaces(resource).any(|namespace| self.namespace.matches(namespace))
             && self.kind.matches(resource.kind())
             && self.group.matches(resource.group())
             && self.version.matches(version)
@@ -140,6 +115,20 @@ impl Target {
 
     pub(crate) fn name(&self) -> &str {
         &self.name.text
+    }
+
+    /// For each facet that it is particular about, how a text must start to match.
+    pub(super) fn stems(&self) -> impl Iterator<Item = (Facet, &str)> {
+        let own = [
+            (Facet::Name, self.name.stem()),
+            (Facet::Release, self.release.stem()),
+            (Facet::File, self.path.as_ref().map_or("", Glob::stem)),
+            (Facet::Namespace, self.namespace.stem()),
+        ];
+        (own.into_iter())
+            .chain(self.label_selector.values(Facet::Label))
+            .chain(self.annotation_selector.values(Facet::Annotation))
+            .filter(|(_, stem)| !stem.is_empty())
     }
 
     fn parts(&self) -> impl Iterator<Item = (&'static str, String)> {
@@ -159,6 +148,31 @@ impl Target {
     }
 }
 
+/// Like kustomize, a target knows a resource by its first name as well as its present one.
+pub(super) fn names(resource: Resource<'_>) -> impl Iterator<Item = &str> {
+    let first = resource.origin().map(Resource::name);
+    let first = first.or_else(|| resource.previous_names().next());
+    first.into_iter().chain([resource.name()])
+}
+
+pub(super) fn namespaces(resource: Resource<'_>) -> impl Iterator<Item = &str> {
+    let first = (resource.origin()).map(|origin| origin.namespace().unwrap_or("default"));
+    let first = first.or_else(|| resource.previous_namespaces().next());
+    (first.into_iter()).chain([resource.namespace().unwrap_or("default")])
+}
+
+/// What Helm has rendered says which release it is of.
+pub(super) fn releases(resource: Resource<'_>) -> impl Iterator<Item = &str> {
+    let labels = [
+        "helm.toolkit.fluxcd.io/name",
+        "app.kubernetes.io/instance",
+        "release",
+    ];
+    (labels.into_iter())
+        .filter_map(move |key| resource.text(&["metadata", "labels", key]))
+        .chain(is_release(resource).then(|| resource.name()))
+}
+
 /// `{}` matches every workload, as in kustomize, but a `target:` that was left blank must not.
 pub(super) fn stated<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Target, D::Error> {
     let blank = || D::Error::custom("the target is blank; to reach every workload, write `{}`");
@@ -176,29 +190,16 @@ impl TextSelector {
     fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
-}
 
-impl Pattern {
-    fn is_empty(&self) -> bool {
-        self.text.is_empty()
-    }
-
-    fn matches(&self, text: &str) -> bool {
-        self.regex.as_ref().is_none_or(|regex| regex.is_match(text))
-    }
-}
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let regex = (!text.is_empty()).then(|| Regex::new(&format!("^(?:{text})$")));
-        let regex = regex.transpose().map_err(|error| {
-            let error = error.to_string();
-            let cause = error.rsplit("error: ").next().unwrap_or_default();
-            format!("`{text}` is not a regular expression ({cause}); `.*` matches any text")
-        })?;
-        Ok(Self { text, regex })
+    /// Each key that it allows only one value for, with that value.
+    fn values(&self, facet: fn(String) -> Facet) -> impl Iterator<Item = (Facet, &str)> {
+        let requirements = self.0.match_expressions.iter();
+        let listed = requirements.filter_map(|own| match (own.operator, own.values.as_slice()) {
+            (Operator::In, [only]) => Some((&own.key, only)),
+            _ => None,
+        });
+        let all = self.0.match_labels.iter().chain(listed);
+        all.map(move |(key, value)| (facet(key.clone()), value.as_str()))
     }
 }
 
@@ -207,12 +208,6 @@ impl TryFrom<String> for TextSelector {
 
     fn try_from(text: String) -> Result<Self, String> {
         text.parse().map(Self)
-    }
-}
-
-impl Serialize for Pattern {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.text)
     }
 }
 

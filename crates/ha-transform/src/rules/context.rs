@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use gitops_render::Build;
 use kustomize_krm::{Location, Path, Resource};
 
-use super::Report;
+use super::{Matches, Report};
 use crate::inventory::{Inventory, Uninspected, Unreadable, Upgrade, Workload};
 use crate::plan::{Capacity, Decision, Intent, Plan};
 use crate::policy::Policy;
@@ -35,8 +35,16 @@ pub(crate) struct InputContext<'a, 'm> {
     pub(crate) capacity: &'a Capacity<'m>,
     pub(crate) layout: Option<&'m Layout<'m>>,
     pub(crate) upgrade: Option<&'a Upgrade<'m>>,
-    pub(crate) now: Option<SystemTime>,
+    /// `None` if the policy is for other inputs too, and is judged once for them all.
+    pub(crate) entries: Option<PolicyContext<'a>>,
     pub(crate) purpose: Purpose,
+}
+
+/// A policy, and what its entries have met in all that it is for.
+pub(crate) struct PolicyContext<'a> {
+    pub(crate) policy: &'a Policy,
+    pub(crate) matches: &'a Matches,
+    pub(crate) now: Option<SystemTime>,
 }
 
 impl<'a, 'm> WorkloadContext<'a, 'm> {

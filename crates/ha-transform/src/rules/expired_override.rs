@@ -1,6 +1,6 @@
 use kustomize_krm::Severity;
 
-use super::{Check, Definition, InputContext, Report};
+use super::{Check, Definition, PolicyContext, Report};
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
@@ -11,14 +11,14 @@ The entry goes on being applied, because manifests never depend on the clock. Th
 in UTC.
 
 Remove the entry, or give it a new date.",
-    checks: &[Check::Input(expired_override)],
+    checks: &[Check::Policy(expired_override)],
 };
 
-fn expired_override<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
-    let reports = input.policy.entries().iter().filter_map(|entry| {
+fn expired_override(context: &PolicyContext<'_>) -> Vec<Report<'static>> {
+    let reports = context.policy.entries().iter().filter_map(|entry| {
         let until = entry
             .until()
-            .filter(|until| input.now.is_some_and(|now| until.has_passed(now)))?;
+            .filter(|until| context.now.is_some_and(|now| until.has_passed(now)))?;
         let reason = entry
             .reason()
             .map(|reason| format!(" ({reason})"))

@@ -2,17 +2,21 @@
 
 mod commands;
 mod context;
+mod matches;
 mod report;
 mod schema;
+mod similar_names;
 
 use kustomize_krm::Severity;
 
-pub(crate) use self::context::{InputContext, WorkloadContext};
+pub(crate) use self::context::{InputContext, PolicyContext, WorkloadContext};
+pub(crate) use self::matches::Matches;
 pub(crate) use self::report::Report;
 use self::report::Site;
 pub(crate) use self::stale_change::stale_patches;
 use crate::policy::Annotations;
-use crate::report::{Part, Role, Rule};
+use crate::report::{Finding, Part, Role, Rule};
+use crate::source::Place;
 
 struct Definition {
     severity: Severity,
@@ -27,6 +31,8 @@ enum Check {
     Workload(for<'m> fn(&WorkloadContext<'_, 'm>) -> Vec<Report<'m>>),
     /// Judges what belongs to no one workload.
     Input(for<'m> fn(&InputContext<'_, 'm>) -> Vec<Report<'m>>),
+    /// Judges the policy's entries.
+    Policy(fn(&PolicyContext<'_>) -> Vec<Report<'static>>),
 }
 
 mod abrupt_shutdown;
@@ -194,7 +200,7 @@ pub(crate) fn judge_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<(Rule
         |rule| rule.applies_to(context),
         |check| match check {
             Check::Workload(check) => check(context),
-            Check::Input(_) => Vec::new(),
+            Check::Input(_) | Check::Policy(_) => Vec::new(),
         },
     );
     // A fix is made whatever another resource ignores, so it is always reported.
@@ -207,11 +213,36 @@ pub(crate) fn judge_input<'m>(input: &InputContext<'_, 'm>) -> Vec<(Rule, Report
         |rule| !input.policy.ignores(rule),
         |check| match check {
             Check::Input(check) => check(input),
+            Check::Policy(check) => input.entries.as_ref().map(check).unwrap_or_default(),
             Check::Workload(_) => Vec::new(),
         },
     );
     reports.retain(|(rule, report)| !is_ignored(*rule, report));
     reports
+}
+
+/// What [`judge_input`] leaves out where several inputs share a policy.
+#[expect(
+    dead_code,
+    reason = "each build of a repository still judges the entries"
+)]
+pub(crate) fn judge_policy(context: &PolicyContext<'_>) -> Vec<Finding> {
+    let reports = run(
+        |rule| !context.policy.ignores(rule),
+        |check| match check {
+            Check::Policy(check) => check(context),
+            Check::Workload(_) | Check::Input(_) => Vec::new(),
+        },
+    );
+    let findings = reports.into_iter().map(|(rule, report)| {
+        let severity = context.policy.severity(rule).or(report.severity);
+        report.placed_by(
+            Place::in_manifest,
+            rule,
+            severity.unwrap_or(rule.severity()),
+        )
+    });
+    findings.collect()
 }
 
 fn run<'m>(

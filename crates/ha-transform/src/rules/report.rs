@@ -38,20 +38,30 @@ impl<'m> Site<'m> {
 impl<'m> Report<'m> {
     /// Puts it in the terms of the files that the user wrote.
     pub(crate) fn into_finding(
-        mut self,
+        self,
         rule: Rule,
         severity: Severity,
         sources: &'m Sources<'m>,
     ) -> Finding {
+        let place_of = |resource, field| sources.declaration(resource).place(field);
+        self.placed_by(place_of, rule, severity)
+    }
+
+    pub(super) fn placed_by(
+        mut self,
+        place_of: impl Fn(Resource<'m>, Path) -> Place,
+        rule: Rule,
+        severity: Severity,
+    ) -> Finding {
         let place = match self.site {
-            Site::Field(resource, field) => sources.declaration(resource).place(field),
+            Site::Field(resource, field) => place_of(resource, field),
             Site::Placed(_, place) => *place,
         };
         let related = self
             .related
             .into_iter()
             .filter_map(|(resource, field, label)| {
-                let other = sources.declaration(resource).place(field);
+                let other = place_of(resource, field);
                 // A second view of the same values would show nothing new.
                 (other.workload.is_none() || other.resource != place.resource).then_some(Related {
                     resource: other.resource,

@@ -1,8 +1,9 @@
-use kustomize_krm::{Severity, near_miss};
+use std::cell::LazyCell;
 
-use super::{Check, Definition, InputContext, Report};
-use crate::inventory::{Uninspected, Unreadable, Workload};
-use crate::policy::Entry;
+use kustomize_krm::Severity;
+
+use super::similar_names::SimilarNames;
+use super::{Check, Definition, PolicyContext, Report};
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
@@ -14,39 +15,17 @@ was to prevent.
 
 Names and namespaces are regular expressions that must match whole. A workload with no namespace
 matches `default`.",
-    checks: &[Check::Input(unmatched_target)],
+    checks: &[Check::Policy(unmatched_target)],
 };
 
-fn unmatched_target<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
-    let inventory = input.inventory;
-    let unreadable = inventory.unreadable.iter().map(Unreadable::resource);
-    // A `skip` for these says that they are known, and lets a drill go on without them.
-    let hidden = inventory.uninspected.iter().filter(|(resource, kind)| {
-        *kind != Uninspected::NoReplicas && input.policy.skips(*resource)
-    });
-    let others = unreadable.chain(hidden.map(|(resource, _)| *resource));
-    let all = inventory
-        .workloads
-        .iter()
-        .flat_map(Workload::identities)
-        .chain(others.clone());
-    let unmatched = input
-        .policy
-        .entries()
-        .iter()
-        .filter(|Entry { target, .. }| {
-            !inventory
-                .workloads
-                .iter()
-                .any(|workload| workload.is_target(target))
-                && !others.clone().any(|resource| target.matches(resource))
-        });
-    unmatched
-        .map(|entry| {
-            let remedy = match near_miss(
-                entry.target.name(),
-                all.clone().map(kustomize_krm::Resource::name),
-            ) {
+fn unmatched_target(context: &PolicyContext<'_>) -> Vec<Report<'static>> {
+    let matches = context.matches;
+    let names = LazyCell::new(|| SimilarNames::new(matches.names.iter().map(String::as_str)));
+    let entries = context.policy.entries().iter().enumerate();
+    entries
+        .filter(|(position, _)| !matches.entries.contains(position))
+        .map(|(_, entry)| {
+            let remedy = match names.near_miss(entry.target.name()) {
                 Some(near) if near != entry.target.name() => {
                     format!("check the name, which is close to `{near}`")
                 }

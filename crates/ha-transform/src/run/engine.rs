@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::policy::Policy;
 use crate::report::{Explanation, Finding, Part, PassedOver, Purpose, Rule, Tally};
 use crate::rules;
-use crate::rules::{InputContext, Report, WorkloadContext};
+use crate::rules::{InputContext, Matches, PolicyContext, Report, WorkloadContext};
 use crate::simulation::capacity;
 use crate::source::{Layout, Scope, Sources, WorkloadKey};
 use crate::write::step::{self, Step};
@@ -160,7 +160,11 @@ pub(super) fn run<'m>(
         capacity: &capacity,
         layout: scope.layout,
         upgrade: upgrade.as_ref(),
-        now: options.now,
+        entries: Some(PolicyContext {
+            policy,
+            matches: &Matches::new(&inventory, policy),
+            now: options.now,
+        }),
         purpose,
     };
     let users = LazyCell::new(|| inventory.first_users());

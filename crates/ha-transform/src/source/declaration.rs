@@ -37,6 +37,12 @@ pub(crate) struct Place {
     pub(crate) location: Location,
 }
 
+impl Place {
+    pub(crate) fn in_manifest(resource: Resource<'_>, field: Path) -> Self {
+        Declaration::Manifest(resource).place(field)
+    }
+}
+
 /// Tells a workload from any other, whichever build it is in.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct WorkloadKey {
@@ -119,6 +125,14 @@ impl<'m> Declaration<'m> {
             Self::HelmValues(InRelease {
                 resource, release, ..
             }) => target.matches_in_release(resource, release.resource, &release.name),
+        }
+    }
+
+    /// The name that Helm has for its release, which a target may give.
+    pub(crate) fn release_name(self) -> Option<&'m str> {
+        match self {
+            Self::Manifest(_) => None,
+            Self::HelmValues(InRelease { release, .. }) => Some(&release.name),
         }
     }
 
