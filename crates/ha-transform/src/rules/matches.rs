@@ -35,12 +35,49 @@ impl Matches {
     }
 
     /// Adds what the same policy has met in another build.
-    #[expect(
-        dead_code,
-        reason = "each build of a repository still judges the entries"
+    #[cfg_attr(
+        not(test),
+        expect(
+            dead_code,
+            reason = "each build of a repository still judges the entries"
+        )
     )]
     pub(crate) fn extend(&mut self, other: Self) {
         self.entries.extend(other.entries);
         self.names.extend(other.names);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kustomize_krm::{Manifests, Source};
+
+    use super::*;
+    use crate::rules::{PolicyContext, judge_policy};
+    use crate::source::{Scope, Sources};
+
+    fn of_build(name: &str, policy: &Policy) -> Matches {
+        let text = format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: {name}}}");
+        let manifests = Manifests::parse([Source::new(text)]).unwrap();
+        let scope = Scope::new(&manifests, Some(policy)).unwrap();
+        let sources = Sources::read(&manifests, &scope).unwrap();
+        Matches::new(&Inventory::new(&sources, &scope), policy)
+    }
+
+    #[test]
+    fn an_entry_is_unmatched_only_if_no_build_has_its_target() {
+        let entries =
+            ["web", "search", "serch"].map(|name| format!("{{target: {{name: {name}}}}}"));
+        let policy: Policy =
+            serde_yaml::from_str(&format!("workloads: [{}]", entries.join(","))).unwrap();
+        let mut matches = of_build("search", &policy);
+        matches.extend(of_build("web", &policy));
+        let findings = judge_policy(&PolicyContext {
+            policy: &policy,
+            matches: &matches,
+            now: None,
+        });
+        let remedies: Vec<_> = findings.iter().map(|finding| &finding.remedy).collect();
+        assert_eq!(remedies, ["check the name, which is close to `search`"]);
     }
 }
