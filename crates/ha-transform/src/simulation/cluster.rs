@@ -91,10 +91,12 @@ impl Cluster {
             }
     }
 
-    /// `None` if there is no stated limit.
-    pub(super) fn capacity(&self, node: &Node, resource: &str) -> Option<Quantity> {
-        let is_lacking = || is_extended(resource) && self.knows_resource(resource);
-        (node.allocatable.get(resource)).or_else(|| is_lacking().then(Quantity::default))
+    /// By node. `None` where there is no stated limit.
+    pub(super) fn capacities(&self, resource: &str) -> Vec<Option<Quantity>> {
+        let is_lacking = is_extended(resource) && self.knows_resource(resource);
+        let unlisted = is_lacking.then(Quantity::default);
+        let listed = self.nodes.iter().map(|node| node.allocatable.get(resource));
+        listed.map(|amount| amount.or(unlisted)).collect()
     }
 
     /// Whether a node that does not list this extended resource is known to have none.

@@ -1,36 +1,13 @@
 //! One placement of the fleet's pods, and the steps that change it.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 use fastrand::Rng;
 
+use super::Fleet;
 use super::feasible_nodes::Pinning;
 use super::group::Controller;
-use super::{Fleet, quota};
-use crate::kube::Resources;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Status {
-    /// Its controller wants it, and the API does not have it.
-    Wanted,
-    Pending,
-    Ready(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Revision {
-    Old,
-    New,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Pod {
-    pub(super) status: Status,
-    pub(super) revision: Revision,
-    /// The node on which its volumes were made.
-    pub(super) home: Option<usize>,
-}
+use super::placement::{Placement, Revision, Status};
 
 /// Why a pod does not start.
 #[derive(Clone, Debug)]
@@ -51,17 +28,10 @@ pub(crate) enum Shortage {
 
 pub(super) struct ClusterState<'f, 'm> {
     pub(super) fleet: &'f Fleet<'f, 'm>,
-    /// By group.
-    pub(super) pods: Vec<Vec<Pod>>,
-    /// By node.
-    pub(super) requested: Vec<Resources>,
-    /// By quota.
-    charged: Vec<Resources>,
+    pub(super) placement: Placement<'f, 'm>,
     pub(super) cordoned: Option<usize>,
     /// The real scheduler breaks ties at random.
     pub(super) chance: Rng,
-    /// During a trial, the pods that each changed group had before.
-    undo: Option<HashMap<usize, Vec<Pod>>>,
 }
 
 impl<'f, 'm> ClusterState<'f, 'm> {
@@ -70,32 +40,23 @@ impl<'f, 'm> ClusterState<'f, 'm> {
         fleet: &'f Fleet<'f, 'm>,
         seed: u64,
     ) -> (Self, Vec<Option<PendingReason>>) {
-        let pod = |home| Pod {
-            status: Status::Wanted,
-            revision: Revision::Old,
-            home,
-        };
-        let pods = fleet.groups.iter().map(|group| match group.controller {
-            Controller::DaemonSet => group.feasible_nodes.open().map(Some).map(pod).collect(),
-            _ => (0..group.count).map(|_| pod(None)).collect::<Vec<_>>(),
-        });
+        let mut placement = Placement::new(fleet);
+        for (position, group) in fleet.groups.iter().enumerate() {
+            let mut want = |home| placement.want(position, Revision::Old, home);
+            match group.controller {
+                Controller::DaemonSet => group.feasible_nodes.open().map(Some).for_each(want),
+                _ => (0..group.count).for_each(|_| want(None)),
+            }
+        }
+        let mut queue: Vec<_> = (0..fleet.groups.len())
+            .flat_map(|group| (0..placement.pods(group).len()).map(move |pod| (group, pod)))
+            .collect();
         let mut state = Self {
             fleet,
-            pods: pods.collect(),
-            requested: fleet
-                .cluster
-                .nodes
-                .iter()
-                .map(|node| node.reserved.clone())
-                .collect(),
-            charged: vec![Resources::default(); fleet.quotas.len()],
+            placement,
             cordoned: None,
             chance: Rng::with_seed(seed),
-            undo: None,
         };
-        let mut queue: Vec<_> = (state.pods.iter().enumerate())
-            .flat_map(|(group, pods)| (0..pods.len()).map(move |pod| (group, pod)))
-            .collect();
         if seed > 0 {
             state.chance.shuffle(&mut queue);
         }
@@ -119,38 +80,36 @@ impl<'f, 'm> ClusterState<'f, 'm> {
 
     /// Plays a scenario, and puts everything back.
     pub(super) fn trial<T>(&mut self, play: impl FnOnce(&mut Self) -> T) -> T {
-        self.undo = Some(HashMap::new());
+        self.placement.mark();
         let result = play(self);
-        for (group, before) in self.undo.take().unwrap_or_default() {
-            for pod in std::mem::replace(&mut self.pods[group], before.clone()) {
-                self.account(group, pod.status, Resources::subtract);
-            }
-            for pod in before {
-                self.account(group, pod.status, Resources::add);
-            }
-        }
+        self.placement.roll_back();
         self.cordoned = None;
         result
     }
 
     pub(super) fn ready(&self, group: usize) -> u32 {
-        self.nodes_of(group).map(|_| 1).sum()
+        let ready = self.placement.pods(group).len() - self.placement.unready(group).len();
+        ready.try_into().unwrap_or(u32::MAX)
     }
 
     /// The node of each Ready pod.
     pub(super) fn nodes_of(&self, group: usize) -> impl Iterator<Item = usize> {
-        self.pods[group].iter().filter_map(|pod| pod.node())
+        self.placement
+            .pods(group)
+            .iter()
+            .filter_map(|pod| pod.node())
     }
 
     /// Starts what it can of the group's pods.
     pub(super) fn start(&mut self, group: usize) -> Option<PendingReason> {
         let mut waiting = Vec::new();
-        for position in 0..self.pods[group].len() {
+        let unready = self.placement.unready(group).to_vec();
+        for position in unready {
             // What has just failed would fail again.
-            if waiting.last() != Some(&self.pods[group][position])
+            if waiting.last() != Some(&self.placement.pods(group)[position])
                 && !self.start_pod(group, position)
             {
-                waiting.push(self.pods[group][position]);
+                waiting.push(self.placement.pods(group)[position]);
                 waiting.dedup();
             }
         }
@@ -160,32 +119,33 @@ impl<'f, 'm> ClusterState<'f, 'm> {
         }
     }
 
-    fn start_pod(&mut self, group: usize, pod: usize) -> bool {
-        if self.pods[group][pod].status == Status::Wanted && self.refusal(group).is_none() {
-            self.set(group, pod, Status::Pending);
+    fn start_pod(&mut self, group: usize, position: usize) -> bool {
+        let pod = |state: &Self| state.placement.pods(group)[position];
+        if pod(self).status == Status::Wanted && self.refusal(group).is_none() {
+            self.placement.set(group, position, Status::Pending);
         }
-        if self.pods[group][pod].status == Status::Pending
-            && let Some(node) = self.choose(group, self.pods[group][pod])
+        if pod(self).status == Status::Pending
+            && let Some(node) = self.choose(group, pod(self))
         {
-            self.set(group, pod, Status::Ready(node));
-            match self.fleet.groups[group].feasible_nodes.pinning {
-                Pinning::None => {}
-                Pinning::Zone | Pinning::Node => _ = self.pods[group][pod].home.get_or_insert(node),
-                Pinning::Unenforced | Pinning::SharedNode => self.pods[group]
-                    .iter_mut()
-                    .for_each(|pod| _ = pod.home.get_or_insert(node)),
+            self.placement.set(group, position, Status::Ready(node));
+            let sharing_volumes = match self.fleet.groups[group].feasible_nodes.pinning {
+                Pinning::None => 0..0,
+                Pinning::Zone | Pinning::Node => position..position + 1,
+                Pinning::Unenforced | Pinning::SharedNode => 0..self.placement.pods(group).len(),
+            };
+            for position in sharing_volumes {
+                self.placement.settle(group, position, node);
             }
         }
-        self.pods[group][pod].node().is_some()
+        pod(self).node().is_some()
     }
 
     fn refusal(&self, group: usize) -> Option<PendingReason> {
         let group = &self.fleet.groups[group];
         let by_quota = || {
-            group
-                .quotas
-                .iter()
-                .find_map(|&quota| self.fleet.quotas[quota].refusal(&self.charged[quota], group))
+            group.quotas.iter().find_map(|&quota| {
+                self.fleet.quotas[quota].refusal(self.placement.charged(quota), group)
+            })
         };
         let pending = |shortage| move |cause| PendingReason { shortage, cause };
         group
@@ -194,39 +154,5 @@ impl<'f, 'm> ClusterState<'f, 'm> {
             .clone()
             .map(pending(Shortage::Suitability))
             .or_else(|| by_quota().map(pending(Shortage::Quota)))
-    }
-
-    /// The group's pods, for a change that leaves their statuses alone.
-    pub(super) fn pods_mut(&mut self, group: usize) -> &mut Vec<Pod> {
-        if let Some(undo) = &mut self.undo {
-            undo.entry(group)
-                .or_insert_with(|| self.pods[group].clone());
-        }
-        &mut self.pods[group]
-    }
-
-    pub(super) fn set(&mut self, group: usize, pod: usize, status: Status) {
-        let before = std::mem::replace(&mut self.pods_mut(group)[pod].status, status);
-        self.account(group, before, Resources::subtract);
-        self.account(group, status, Resources::add);
-    }
-
-    fn account(&mut self, group: usize, status: Status, change: fn(&mut Resources, &Resources)) {
-        let group = &self.fleet.groups[group];
-        if let Status::Ready(node) = status {
-            change(&mut self.requested[node], &group.demand.requests);
-        }
-        for &quota in group.quotas.iter().filter(|_| status != Status::Wanted) {
-            change(&mut self.charged[quota], &quota::charge(group));
-        }
-    }
-}
-
-impl Pod {
-    pub(super) fn node(self) -> Option<usize> {
-        match self.status {
-            Status::Ready(node) => Some(node),
-            Status::Wanted | Status::Pending => None,
-        }
     }
 }

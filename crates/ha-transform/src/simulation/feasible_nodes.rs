@@ -20,6 +20,12 @@ pub(super) struct NodeFit {
     pub(super) score: u16,
 }
 
+impl NodeFit {
+    pub(super) fn is_open(self) -> bool {
+        self.is_selected && self.is_tolerated && self.volumes > 0
+    }
+}
+
 /// What keeps a pod near where it first ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Pinning {
@@ -98,11 +104,10 @@ impl FeasibleNodes {
 
     /// The positions of the nodes that its pods may run on.
     pub(crate) fn open(&self) -> impl Iterator<Item = usize> {
-        let is_open = |fit: &NodeFit| fit.is_selected && fit.is_tolerated && fit.volumes > 0;
         self.each
             .iter()
             .enumerate()
-            .filter_map(move |(node, fit)| is_open(fit).then_some(node))
+            .filter_map(|(node, fit)| fit.is_open().then_some(node))
     }
 
     pub(super) fn bind_volumes(

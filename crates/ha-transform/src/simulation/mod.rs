@@ -12,9 +12,11 @@ pub mod drill;
 mod feasible_nodes;
 mod group;
 mod neighbours;
+mod placement;
 mod quota;
 mod rehearsal;
 mod rollout;
+mod room;
 mod scenario;
 mod scheduler;
 

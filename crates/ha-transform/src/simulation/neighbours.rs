@@ -7,6 +7,7 @@ use kustomize_krm::Resource;
 
 use super::cluster::{Cluster, Origin};
 use super::group::{Controller, Group};
+use super::placement::Domain;
 use crate::inventory::Inventory;
 use crate::kube::pod::{PodSpec, Strength};
 use crate::kube::{Count, HOSTNAME, REVISION, ROLLOUT_REVISION, Selector, ZONE};
@@ -29,7 +30,7 @@ pub(super) struct PlacementRule {
     /// A position in the topology.
     pub(super) key: usize,
     pub(super) strength: Strength,
-    /// The groups whose pods count.
+    /// The groups whose pods count, each as often as it is listed.
     pub(super) against: Vec<usize>,
     pub(super) is_by_revision: bool,
     /// What it is to a person, such as "a host port".
@@ -211,8 +212,34 @@ impl Topology {
         })
     }
 
-    pub(super) fn domain(&self, key: usize, node: usize) -> Option<usize> {
-        self.0[key][node]
+    /// By node.
+    pub(super) fn domains(&self, key: usize) -> &[Option<usize>] {
+        &self.0[key]
+    }
+
+    /// One for each key that the node has.
+    pub(super) fn domains_of(&self, node: usize) -> impl Iterator<Item = Domain> {
+        self.0.values().zip(0..).filter_map(move |(domains, key)| {
+            domains[node].map(|first_node| Domain { key, first_node })
+        })
+    }
+}
+
+impl PlacementRules {
+    /// Joins it to one that differs only in whom it is against: many may have one against this group.
+    fn add_aversion(&mut self, like: &PlacementRule, against: &[usize]) {
+        let kind = |rule: &PlacementRule| (rule.key, rule.strength, rule.is_by_revision, rule.name);
+        match self
+            .aversions
+            .iter_mut()
+            .find(|own| kind(own) == kind(like))
+        {
+            Some(own) => own.against.extend(against),
+            None => self.aversions.push(PlacementRule {
+                against: against.to_vec(),
+                ..*like
+            }),
+        }
     }
 }
 
@@ -301,23 +328,16 @@ pub(super) fn relate<'m>(
                 continue;
             }
             for &other in rule.against.iter().filter(|&&other| other != own) {
-                groups[other].rules.aversions.push(PlacementRule {
-                    against: vec![own],
-                    ..rule
-                });
+                groups[other].rules.add_aversion(&rule, &[own]);
             }
-            groups[own].rules.aversions.push(rule);
+            groups[own].rules.add_aversion(&rule, &rule.against);
         }
     }
     let host = topology.position(HOSTNAME, cluster);
     for users in by_port.into_values() {
-        for &user in &users {
-            groups[user].rules.aversions.push(rule(
-                host,
-                Strength::Hard,
-                users.clone(),
-                "a host port",
-            ));
+        let rule = rule(host, Strength::Hard, users, "a host port");
+        for &user in &rule.against {
+            groups[user].rules.add_aversion(&rule, &rule.against);
         }
     }
     topology

@@ -3,12 +3,12 @@
 //! Where pods land depends on the order in which they come, and on chance. So the pods are scheduled
 //! several times, and each workload is given its worst result.
 
+use std::cmp::min_by_key;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Fleet;
 use super::cluster_state::{ClusterState, PendingReason, Shortage};
-use super::group::Controller;
 use super::scenario::{GroupResult, Verdict};
 use crate::kube::Resources;
 
@@ -95,7 +95,8 @@ impl<'f> Rehearsal<'f> {
             return;
         }
         self.overfull_seed = (!fits).then_some(seed);
-        self.requested.clone_from(&state.requested);
+        let (nodes, room) = (0..state.fleet.cluster.nodes.len(), state.placement.room());
+        self.requested = nodes.map(|node| room.taken_on(node)).collect();
         for (position, (group, pending)) in
             state.fleet.groups.iter().zip(pending_reasons).enumerate()
         {
@@ -187,26 +188,25 @@ impl<'f> Rehearsal<'f> {
 
     /// What fails on every node that it was placed on would fail on any other that it may run on.
     fn generalise(&mut self, fleet: &Fleet<'_, '_>, event: fn(usize) -> Event<'f>) {
-        for (position, group) in fleet
-            .groups
-            .iter()
-            .enumerate()
-            .filter(|(_, group)| group.controller != Controller::DaemonSet)
-        {
-            let known = group
-                .feasible_nodes
-                .open()
-                .filter_map(|node| self.results.get(&(event(node), position)));
-            if let Some(mildest) = known
-                .min_by_key(|result| result.verdict)
-                .filter(|result| result.verdict != Verdict::Ok)
-                .cloned()
+        let mut mildest = BTreeMap::<usize, &GroupResult>::new();
+        let on_nodes = (event(0), 0)..=(event(usize::MAX), usize::MAX);
+        for (&(on, group), result) in self.results.range(on_nodes) {
+            if let Event::Drain(node) | Event::NodeLoss(node) = on
+                && fleet.groups[group].feasible_nodes.each[node].is_open()
             {
-                for node in group.feasible_nodes.open() {
-                    self.results
-                        .entry((event(node), position))
-                        .or_insert_with(|| mildest.clone());
-                }
+                let known = mildest.entry(group).or_insert(result);
+                *known = min_by_key(*known, result, |result| result.verdict);
+            }
+        }
+        let failures: Vec<_> = (mildest.into_iter())
+            .filter(|(_, result)| result.verdict != Verdict::Ok)
+            .map(|(group, result)| (group, result.clone()))
+            .collect();
+        for (group, result) in failures {
+            for node in fleet.groups[group].feasible_nodes.open() {
+                self.results
+                    .entry((event(node), group))
+                    .or_insert_with(|| result.clone());
             }
         }
     }

@@ -2,9 +2,10 @@
 
 use kustomize_krm::Resource;
 
-use super::cluster_state::{ClusterState, PendingReason, Pod, Revision, Status};
+use super::cluster_state::{ClusterState, PendingReason};
 use super::feasible_nodes::{FeasibleNodes, Pinning};
 use super::group::Controller;
+use super::placement::{Pod, Revision, Status};
 use super::scenario::{GroupResult, Verdict};
 use crate::inventory::Restarts;
 use crate::kube::{IntOrPercent, WorkloadKind};
@@ -143,7 +144,7 @@ impl ClusterState<'_, '_> {
         let wanted = self.fleet.groups[group].count;
         let (must_stay, home) = (
             wanted.saturating_sub(down),
-            self.pods[group].first().and_then(|pod| pod.home),
+            self.placement.pods(group).first().and_then(|pod| pod.home),
         );
         let mut rollout = RolloutResult {
             fewest_ready: self.ready(group),
@@ -151,14 +152,12 @@ impl ClusterState<'_, '_> {
             reuses_room: surge == 0,
         };
         loop {
-            let before = self.pods[group].clone();
+            let before = self.placement.pods(group).to_vec();
             let (all, new) = (self.tally(group, |_| true), self.tally(group, is_new));
             let more = (wanted - new).min(wanted.saturating_add(surge).saturating_sub(all));
-            self.pods_mut(group).extend((0..more).map(|_| Pod {
-                status: Status::Wanted,
-                revision: Revision::New,
-                home,
-            }));
+            for _ in 0..more {
+                self.placement.want(group, Revision::New, home);
+            }
             // The controller scales down without waiting for the pods that it has just asked for.
             let (mut ready, waiting) = (
                 self.ready(group),
@@ -170,17 +169,16 @@ impl ClusterState<'_, '_> {
                 let Some(old) = self.next_to_go(group) else {
                     break;
                 };
-                if self.pods[group][old].node().is_some() {
+                if self.placement.pods(group)[old].node().is_some() {
                     if ready <= must_stay {
                         break;
                     }
                     ready -= 1;
                 }
-                self.set(group, old, Status::Wanted);
-                self.pods_mut(group).remove(old);
+                self.placement.remove(group, old);
             }
             rollout.fewest_ready = rollout.fewest_ready.min(ready);
-            if self.pods[group] == before {
+            if self.placement.pods(group) == before {
                 return rollout;
             }
         }
@@ -188,9 +186,11 @@ impl ClusterState<'_, '_> {
 
     /// A pod that is not Ready, or else one on the node that has the most of them.
     fn next_to_go(&mut self, group: usize) -> Option<usize> {
-        let mut sharing = vec![0; self.requested.len()];
+        let mut sharing = vec![0; self.fleet.cluster.nodes.len()];
         self.nodes_of(group).for_each(|node| sharing[node] += 1);
-        let old = self.pods[group]
+        let old = self
+            .placement
+            .pods(group)
             .iter()
             .enumerate()
             .filter(|(_, pod)| !is_new(pod));
@@ -210,9 +210,9 @@ impl ClusterState<'_, '_> {
             pending: self.start(group),
             reuses_room: true,
         };
-        for pod in (0..self.pods[group].len()).rev() {
+        for pod in (0..self.placement.pods(group).len()).rev() {
             if rollout.pending.is_none() {
-                self.set(group, pod, Status::Wanted);
+                self.placement.set(group, pod, Status::Wanted);
                 rollout.fewest_ready = rollout.fewest_ready.min(self.ready(group));
                 rollout.pending = self.start(group);
             }
@@ -221,13 +221,9 @@ impl ClusterState<'_, '_> {
     }
 
     fn roll_beside(&mut self, group: usize) -> RolloutResult {
-        let successors = self.pods[group].iter().map(|old| Pod {
-            status: Status::Wanted,
-            revision: Revision::New,
-            home: old.home,
-        });
-        let successors: Vec<_> = successors.collect();
-        self.pods_mut(group).extend(successors);
+        for old in self.placement.pods(group).to_vec() {
+            self.placement.want(group, Revision::New, old.home);
+        }
         RolloutResult {
             fewest_ready: self.ready(group),
             pending: self.start(group),
@@ -236,7 +232,8 @@ impl ClusterState<'_, '_> {
     }
 
     fn tally(&self, group: usize, is_counted: impl Fn(&Pod) -> bool) -> u32 {
-        self.pods[group]
+        self.placement
+            .pods(group)
             .iter()
             .map(|pod| u32::from(is_counted(pod)))
             .sum()

@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::cluster_state::{ClusterState, PendingReason, Shortage, Status};
+use super::cluster_state::{ClusterState, PendingReason, Shortage};
 use super::group::{Controller, Group};
+use super::placement::Status;
 use crate::kube::majority;
 
 /// What becomes of a workload in a scenario. Later ones are worse.
@@ -92,7 +93,7 @@ impl GroupResult {
 impl ClusterState<'_, '_> {
     /// The groups with a pod on each node. DaemonSets come and go with their nodes.
     pub(super) fn residents(&self) -> Vec<Vec<usize>> {
-        let mut residents = vec![Vec::new(); self.requested.len()];
+        let mut residents = vec![Vec::new(); self.fleet.cluster.nodes.len()];
         for (position, group) in self.fleet.groups.iter().enumerate() {
             for node in self
                 .nodes_of(position)
@@ -120,7 +121,7 @@ impl ClusterState<'_, '_> {
         self.cordoned = Some(node);
         let mut left = Vec::new();
         for (resident, &group) in residents.iter().enumerate() {
-            let pods = self.pods[group].iter().enumerate();
+            let pods = self.placement.pods(group).iter().enumerate();
             left.extend(
                 pods.filter(|(_, pod)| pod.node() == Some(node))
                     .map(|(pod, _)| (resident, pod)),
@@ -136,7 +137,7 @@ impl ClusterState<'_, '_> {
             left.retain(|&(resident, pod)| {
                 let is_refused = self.refusal_to_evict(residents[resident]).is_some();
                 if !is_refused {
-                    self.set(residents[resident], pod, Status::Wanted);
+                    self.placement.set(residents[resident], pod, Status::Wanted);
                     fewest[resident] = fewest[resident].min(self.ready(residents[resident]));
                 }
                 waited[resident] |= is_refused;

@@ -1,12 +1,15 @@
 //! Choosing a node for a pod, by the filters and scores of the default scheduler.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::cluster_state::{ClusterState, PendingReason, Pod, Shortage};
+use super::cluster_state::{ClusterState, PendingReason, Shortage};
 use super::feasible_nodes::Pinning;
 use super::neighbours::{PlacementRule, Skew};
+use super::placement::{Domain, Pod, Revision};
 use crate::kube::pod::Strength;
-use crate::kube::{CPU, MEMORY, PODS, Quantity};
+use crate::kube::{MEMORY, PODS};
 
 const LABELS: &str = "its node selector or affinity";
 const TAINT: &str = "a taint";
@@ -15,17 +18,19 @@ const VOLUME: &str = "its volume";
 
 impl ClusterState<'_, '_> {
     pub(super) fn choose(&mut self, group: usize, pod: Pod) -> Option<usize> {
-        let barriers = self.barriers(group, pod);
-        let is_feasible =
-            |&node: &usize| barriers[node].is_none() && self.shortage(group, node).is_none();
-        let feasible: Vec<_> = (0..barriers.len()).filter(is_feasible).collect();
+        let room = self.placement.room();
+        let mut feasible = self.unbarred(group, pod);
+        feasible.retain(|&node| room.shortage(group, node).is_none());
+        if feasible.len() < 2 {
+            return self.chance.choice(feasible);
+        }
         let (spread, aversion) = (
             self.spread_scores(group, pod, &feasible),
             self.aversion_scores(group, pod, &feasible),
         );
         let scores = feasible.iter().enumerate().map(|(position, &node)| {
             let score = u32::from(self.fleet.groups[group].feasible_nodes.each[node].score);
-            score + self.load_score(group, node) + 2 * spread[position] + 2 * aversion[position]
+            score + room.load_score(group, node) + 2 * spread[position] + 2 * aversion[position]
         });
         let scores: Vec<_> = scores.collect();
         let best = scores.iter().max()?;
@@ -39,15 +44,8 @@ impl ClusterState<'_, '_> {
 
     /// Why these pods of a group are Pending.
     pub(super) fn pending(&self, group: usize, pending: &[Pod]) -> Option<PendingReason> {
-        let barriers: Vec<_> = pending
-            .iter()
-            .map(|pod| self.barriers(group, *pod))
-            .collect();
-        let unbarred = barriers
-            .iter()
-            .flat_map(|barriers| (0..barriers.len()).filter(|&node| barriers[node].is_none()));
-        let shortages: Vec<_> = unbarred
-            .filter_map(|node| Some((self.shortage(group, node)?, node)))
+        let shortages: Vec<_> = (pending.iter().flat_map(|pod| self.unbarred(group, *pod)))
+            .filter_map(|node| Some((self.placement.room().shortage(group, node)?, node)))
             .collect();
         if let Some(((name, _), _)) = shortages.first() {
             let ((_, free), node) = shortages
@@ -71,8 +69,9 @@ impl ClusterState<'_, '_> {
             });
         }
         let mut tally = BTreeMap::<_, u32>::new();
-        for barrier in barriers.first()?.iter().flatten() {
-            *tally.entry(*barrier).or_default() += 1;
+        let barriers = self.barriers(group, *pending.first()?, self.all_nodes());
+        for barrier in barriers.into_iter().flatten() {
+            *tally.entry(barrier).or_default() += 1;
         }
         let is_crowded = tally
             .keys()
@@ -92,79 +91,52 @@ impl ClusterState<'_, '_> {
         })
     }
 
-    /// The first resource that the node has too little of, and how much of it is free.
-    fn shortage(&self, group: usize, node: usize) -> Option<(&str, Quantity)> {
-        let cluster = self.fleet.cluster;
-        self.fleet.groups[group]
-            .demand
-            .requests
-            .iter()
-            .find_map(|(name, needed)| {
-                let free = cluster.capacity(&cluster.nodes[node], name)?
-                    - self.requested[node].amount(name);
-                (needed > free).then_some((name, free))
-            })
+    fn all_nodes(&self) -> Range<usize> {
+        0..self.fleet.cluster.nodes.len()
     }
 
-    /// For each node, what rules it out besides a lack of room.
-    fn barriers(&self, position: usize, pod: Pod) -> Vec<Option<&'static str>> {
-        let (group, nodes) = (&self.fleet.groups[position], &self.fleet.cluster.nodes);
-        let is_near_home = |node: usize| match (group.feasible_nodes.pinning, pod.home) {
-            (Pinning::Zone | Pinning::Unenforced, Some(home)) => {
-                nodes[node].zone() == nodes[home].zone()
-            }
-            (_, home) => home.is_none_or(|home| home == node),
+    /// The nodes that only a lack of room could keep the pod from.
+    fn unbarred(&self, group: usize, pod: Pod) -> Vec<usize> {
+        // The pods of a DaemonSet are as many as the nodes, so each must look only at its own.
+        let among = match (self.fleet.groups[group].feasible_nodes.pinning, pod.home) {
+            (Pinning::Zone | Pinning::Unenforced, _) | (_, None) => self.all_nodes(),
+            (_, Some(home)) => home..home + 1,
         };
-        let has_volume = |node: usize, volumes: u16| {
-            let taken = || {
-                self.pods[position]
-                    .iter()
-                    .filter(|other| other.home == Some(node))
-                    .count()
-            };
-            volumes == u16::MAX || pod.home.is_some() || taken() < volumes.into()
-        };
-        let feasible_nodes = group.feasible_nodes.each.iter().enumerate();
-        let mut barriers: Vec<_> = feasible_nodes
-            .map(|(node, fit)| {
-                let barriers = [
-                    (!fit.is_selected, LABELS),
-                    (!fit.is_tolerated, TAINT),
-                    (self.is_shut(position, node), DRAIN),
-                    (
-                        !is_near_home(node) || !has_volume(node, fit.volumes),
-                        VOLUME,
-                    ),
-                ];
-                barriers
-                    .into_iter()
-                    .find_map(|(applies, name)| applies.then_some(name))
-            })
-            .collect();
+        let barriers = among.clone().zip(self.barriers(group, pod, among));
+        let unbarred = barriers.filter(|(_, barrier)| barrier.is_none());
+        unbarred.map(|(node, _)| node).collect()
+    }
+
+    /// For each of these nodes, what rules it out besides a lack of room.
+    fn barriers(
+        &self,
+        position: usize,
+        pod: Pod,
+        among: Range<usize>,
+    ) -> Vec<Option<&'static str>> {
+        let rules = &self.fleet.groups[position].rules;
+        let mut barriers = self.own_barriers(position, pod, among.clone());
         let mut bar = |rule: &PlacementRule, is_barred: &dyn Fn(Option<usize>) -> bool| {
-            for (node, barrier) in barriers.iter_mut().enumerate() {
-                *barrier = barrier
-                    .or(is_barred(self.fleet.topology.domain(rule.key, node)).then_some(rule.name));
+            let domains = &self.fleet.topology.domains(rule.key)[among.clone()];
+            for (barrier, &domain) in barriers.iter_mut().zip(domains) {
+                *barrier = barrier.or_else(|| is_barred(domain).then_some(rule.name));
             }
         };
-        for rule in group
-            .rules
-            .aversions
-            .iter()
-            .filter(|rule| rule.strength == Strength::Hard)
-        {
-            let counts = self.counts(rule, pod, |_| true);
-            bar(rule, &|domain| {
-                domain.is_some_and(|domain| counts[domain] > Some(0))
-            });
+        let is_hard = |rule: &PlacementRule| rule.strength == Strength::Hard;
+        for rule in rules.aversions.iter().filter(|rule| is_hard(rule)) {
+            if among.len() == 1 {
+                bar(rule, &|domain| {
+                    domain.is_some_and(|own| self.is_taken(own, rule, pod))
+                });
+            } else {
+                let counts = self.counts(rule, pod, |_| true);
+                bar(rule, &|domain| {
+                    domain.is_some_and(|own| counts[own] > Some(0))
+                });
+            }
         }
-        for (rule, skew) in group
-            .rules
-            .spreads
-            .iter()
-            .filter(|(rule, _)| rule.strength == Strength::Hard)
-        {
-            let counts = self.counts(rule, pod, |node| self.is_spread_over(position, *skew, node));
+        for (rule, skew) in rules.spreads.iter().filter(|(rule, _)| is_hard(rule)) {
+            let counts = self.spread_counts(position, rule, *skew, pod);
             let has_enough = counts.iter().flatten().map(|_| 1).sum::<u32>() >= skew.min_domains;
             let fewest = counts
                 .iter()
@@ -180,14 +152,69 @@ impl ClusterState<'_, '_> {
         barriers
     }
 
+    /// Those that do not depend on where other pods run.
+    fn own_barriers(
+        &self,
+        position: usize,
+        pod: Pod,
+        among: Range<usize>,
+    ) -> Vec<Option<&'static str>> {
+        let (group, nodes) = (&self.fleet.groups[position], &self.fleet.cluster.nodes);
+        let is_near_home = |node: usize| match (group.feasible_nodes.pinning, pod.home) {
+            (Pinning::Zone | Pinning::Unenforced, Some(home)) => {
+                nodes[node].zone() == nodes[home].zone()
+            }
+            (_, home) => home.is_none_or(|home| home == node),
+        };
+        let volumes_in_use = LazyCell::new(|| {
+            let mut in_use = vec![0_usize; nodes.len()];
+            let pods = self.placement.pods(position).iter();
+            pods.filter_map(|other| other.home)
+                .for_each(|home| in_use[home] += 1);
+            in_use
+        });
+        let has_volume = |node: usize, volumes: u16| {
+            volumes == u16::MAX || pod.home.is_some() || volumes_in_use[node] < volumes.into()
+        };
+        let barrier = |node: usize| match group.feasible_nodes.each[node] {
+            fit if !fit.is_selected => Some(LABELS),
+            fit if !fit.is_tolerated => Some(TAINT),
+            _ if self.is_shut(position, node) => Some(DRAIN),
+            fit if !is_near_home(node) || !has_volume(node, fit.volumes) => Some(VOLUME),
+            _ => None,
+        };
+        among.map(barrier).collect()
+    }
+
+    /// Whether a pod that the rule is about runs in the domain of `first_node`.
+    fn is_taken(&self, first_node: usize, rule: &PlacementRule, pod: Pod) -> bool {
+        let (key, against) = (rule.key, &rule.against);
+        let domain = Domain { key, first_node };
+        [Revision::Old, Revision::New]
+            .into_iter()
+            .filter(|revision| !rule.is_by_revision || *revision == pod.revision)
+            .any(|revision| {
+                (against.iter()).any(|&other| self.placement.has_pod_in(domain, other, revision))
+            })
+    }
+
     fn is_shut(&self, group: usize, node: usize) -> bool {
         self.cordoned == Some(node) && !self.fleet.groups[group].feasible_nodes.tolerates_cordon
     }
 
-    fn is_spread_over(&self, group: usize, skew: Skew, node: usize) -> bool {
-        let fit = self.fleet.groups[group].feasible_nodes.each[node];
-        (fit.is_selected || !skew.honours_affinity)
-            && (!skew.honours_taints || (fit.is_tolerated && !self.is_shut(group, node)))
+    /// As [`counts`](Self::counts), of the nodes that a constraint spreads the group over.
+    fn spread_counts(
+        &self,
+        group: usize,
+        rule: &PlacementRule,
+        skew: Skew,
+        pod: Pod,
+    ) -> Vec<Option<u32>> {
+        let fits = &self.fleet.groups[group].feasible_nodes.each;
+        self.counts(rule, pod, |node| {
+            (fits[node].is_selected || !skew.honours_affinity)
+                && (!skew.honours_taints || (fits[node].is_tolerated && !self.is_shut(group, node)))
+        })
     }
 
     /// The pods that a rule is about in each domain, of the nodes that count.
@@ -197,33 +224,21 @@ impl ClusterState<'_, '_> {
         pod: Pod,
         is_counted: impl Fn(usize) -> bool,
     ) -> Vec<Option<u32>> {
-        let domain = |node| {
-            self.fleet
-                .topology
-                .domain(rule.key, node)
-                .filter(|_| is_counted(node))
-        };
-        let mut counts = vec![None; self.requested.len()];
+        let domains = self.fleet.topology.domains(rule.key);
+        let domain = |node: usize| domains[node].filter(|_| is_counted(node));
+        let mut counts = vec![None; domains.len()];
         for domain in (0..counts.len()).filter_map(domain) {
             counts[domain] = Some(0);
         }
-        let others = rule.against.iter().flat_map(|&other| &self.pods[other]);
+        let others = rule
+            .against
+            .iter()
+            .flat_map(|&other| self.placement.pods(other));
         let others = others.filter(|other| !rule.is_by_revision || other.revision == pod.revision);
         for domain in others.filter_map(|other| domain(other.node()?)) {
             counts[domain] = counts[domain].map(|count| count + 1);
         }
         counts
-    }
-
-    /// Up to 100 for being empty, and up to 100 for using CPU and memory evenly.
-    fn load_score(&self, group: usize, node: usize) -> u32 {
-        let [cpu, memory] = [CPU, MEMORY].map(|name| {
-            let requested = self.requested[node].amount(name)
-                + self.fleet.groups[group].demand.requests.amount(name);
-            let capacity = self.fleet.cluster.nodes[node].allocatable.get(name);
-            capacity.map_or(0, |capacity| requested.percent_of(capacity).min(100))
-        });
-        (200 - cpu - memory) / 2 + 100 - cpu.abs_diff(memory).div_ceil(2)
     }
 
     fn spread_scores(&self, group: usize, pod: Pod, feasible: &[usize]) -> Vec<u32> {
@@ -234,11 +249,9 @@ impl ClusterState<'_, '_> {
             .iter()
             .filter(|(rule, _)| rule.strength == Strength::Soft)
         {
-            let counts = self.counts(rule, pod, |node| self.is_spread_over(group, *skew, node));
-            let domains: Vec<_> = feasible
-                .iter()
-                .map(|&node| self.fleet.topology.domain(rule.key, node))
-                .collect();
+            let counts = self.spread_counts(group, rule, *skew, pod);
+            let by_node = self.fleet.topology.domains(rule.key);
+            let domains: Vec<_> = feasible.iter().map(|&node| by_node[node]).collect();
             let mut is_open = vec![0; counts.len()];
             domains
                 .iter()
@@ -278,11 +291,9 @@ impl ClusterState<'_, '_> {
             .filter(|rule| rule.strength == Strength::Soft)
         {
             let counts = self.counts(rule, pod, |_| true);
+            let domains = self.fleet.topology.domains(rule.key);
             for (total, &node) in crowding.iter_mut().zip(feasible) {
-                *total += self
-                    .fleet
-                    .topology
-                    .domain(rule.key, node)
+                *total += domains[node]
                     .and_then(|domain| counts[domain])
                     .map_or(0, u64::from);
             }

@@ -299,6 +299,18 @@ fn selectors_taints_ports_and_affinity_rule_nodes_out() {
 }
 
 #[test]
+fn a_daemon_sets_pod_is_kept_off_only_the_nodes_that_are_taken() {
+    let (three, port) = (
+        nodes("count: 3"),
+        "ports: [{containerPort: 80, hostPort: 80}]",
+    );
+    let ported = [daemon_set().container(port), replicas(2).container(port)];
+    as_written(&three, &ported).has(Fit, Unschedulable, "2 of its 3 pods");
+    let averse = [daemon_set(), web().pod(&one_per_node("agent"))];
+    as_written(&three, &averse).has(Fit, Unschedulable, "1 of its 3 pods");
+}
+
+#[test]
 fn budgets_refuse_evictions_as_the_api_does() {
     let other = || pdb("maxUnavailable: 1").with("metadata: {name: other}");
     for (objects, words) in [

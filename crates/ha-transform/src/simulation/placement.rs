@@ -1,0 +1,214 @@
+//! Where every pod is. It keeps its own totals, so that one pod's step does not go through them all.
+
+use foldhash::HashMap;
+
+use super::room::Room;
+use super::{Fleet, quota};
+use crate::kube::Resources;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    /// Its controller wants it, and the API does not have it.
+    Wanted,
+    Pending,
+    Ready(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Revision {
+    Old,
+    New,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Pod {
+    pub(super) status: Status,
+    pub(super) revision: Revision,
+    /// The node on which its volumes were made.
+    pub(super) home: Option<usize>,
+}
+
+/// The nodes that have one value for a topology key.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Domain {
+    pub(super) key: usize,
+    pub(super) first_node: usize,
+}
+
+pub(super) struct Placement<'f, 'm> {
+    fleet: &'f Fleet<'f, 'm>,
+    /// By group.
+    pods: Vec<Vec<Pod>>,
+    /// By group, the positions of the pods that are not Ready, in order.
+    unready: Vec<Vec<usize>>,
+    /// How many Ready pods a group has of a revision in a domain.
+    census: HashMap<(usize, Revision, Domain), u32>,
+    room: Room<'f>,
+    /// By quota.
+    charged: Vec<Resources>,
+    /// Since the last mark, if there is one, what would take back each change to a group.
+    undo: Option<Vec<(usize, Undo)>>,
+}
+
+enum Undo {
+    Replace(usize, Pod),
+    Insert(usize, Pod),
+    Remove(usize),
+}
+
+impl<'f, 'm> Placement<'f, 'm> {
+    /// With no pods.
+    pub(super) fn new(fleet: &'f Fleet<'f, 'm>) -> Self {
+        Self {
+            fleet,
+            pods: vec![Vec::new(); fleet.groups.len()],
+            unready: vec![Vec::new(); fleet.groups.len()],
+            census: HashMap::default(),
+            room: Room::new(fleet),
+            charged: vec![Resources::default(); fleet.quotas.len()],
+            undo: None,
+        }
+    }
+
+    pub(super) fn pods(&self, group: usize) -> &[Pod] {
+        &self.pods[group]
+    }
+
+    pub(super) fn unready(&self, group: usize) -> &[usize] {
+        &self.unready[group]
+    }
+
+    pub(super) fn has_pod_in(&self, domain: Domain, group: usize, revision: Revision) -> bool {
+        self.census.get(&(group, revision, domain)) > Some(&0)
+    }
+
+    pub(super) fn room(&self) -> &Room<'f> {
+        &self.room
+    }
+
+    pub(super) fn charged(&self, quota: usize) -> &Resources {
+        &self.charged[quota]
+    }
+
+    /// Adds a pod that the group's controller wants.
+    pub(super) fn want(&mut self, group: usize, revision: Revision, home: Option<usize>) {
+        let pod = Pod {
+            status: Status::Wanted,
+            revision,
+            home,
+        };
+        self.insert(group, self.pods[group].len(), pod);
+    }
+
+    pub(super) fn set(&mut self, group: usize, position: usize, status: Status) {
+        let pod = self.pods[group][position];
+        self.replace(group, position, Pod { status, ..pod });
+    }
+
+    /// Makes the pod's volumes on `node`, unless it has them.
+    pub(super) fn settle(&mut self, group: usize, position: usize, node: usize) {
+        let (pod, home) = (self.pods[group][position], Some(node));
+        if pod.home.is_none() {
+            self.replace(group, position, Pod { home, ..pod });
+        }
+    }
+
+    pub(super) fn remove(&mut self, group: usize, position: usize) {
+        let pod = self.pods[group].remove(position);
+        self.leave(group, position, pod);
+        let first = self.rank(group, position);
+        self.unready[group][first..]
+            .iter_mut()
+            .for_each(|later| *later -= 1);
+        self.note(group, Undo::Insert(position, pod));
+    }
+
+    /// Starts noting changes, for [`roll_back`](Self::roll_back).
+    pub(super) fn mark(&mut self) {
+        self.undo = Some(Vec::new());
+    }
+
+    pub(super) fn roll_back(&mut self) {
+        for (group, undo) in self.undo.take().into_iter().flatten().rev() {
+            match undo {
+                Undo::Replace(position, pod) => self.replace(group, position, pod),
+                Undo::Insert(position, pod) => self.insert(group, position, pod),
+                Undo::Remove(position) => self.remove(group, position),
+            }
+        }
+    }
+
+    fn insert(&mut self, group: usize, position: usize, pod: Pod) {
+        self.pods[group].insert(position, pod);
+        let first = self.rank(group, position);
+        self.unready[group][first..]
+            .iter_mut()
+            .for_each(|later| *later += 1);
+        self.enter(group, position, pod);
+        self.note(group, Undo::Remove(position));
+    }
+
+    fn replace(&mut self, group: usize, position: usize, pod: Pod) {
+        let before = std::mem::replace(&mut self.pods[group][position], pod);
+        self.leave(group, position, before);
+        self.enter(group, position, pod);
+        self.note(group, Undo::Replace(position, before));
+    }
+
+    /// How many of the pods before `position` are not Ready.
+    fn rank(&self, group: usize, position: usize) -> usize {
+        self.unready[group].partition_point(|&own| own < position)
+    }
+
+    fn note(&mut self, group: usize, undo: Undo) {
+        if let Some(all) = &mut self.undo {
+            all.push((group, undo));
+        }
+    }
+
+    fn enter(&mut self, group: usize, position: usize, pod: Pod) {
+        if let Some(node) = pod.node() {
+            self.room.take(group, node);
+            for domain in self.fleet.topology.domains_of(node) {
+                *self
+                    .census
+                    .entry((group, pod.revision, domain))
+                    .or_default() += 1;
+            }
+        } else {
+            let rank = self.rank(group, position);
+            self.unready[group].insert(rank, position);
+        }
+        self.charge(group, pod, Resources::add);
+    }
+
+    fn leave(&mut self, group: usize, position: usize, pod: Pod) {
+        if let Some(node) = pod.node() {
+            self.room.give_back(group, node);
+            for domain in self.fleet.topology.domains_of(node) {
+                let count = self.census.entry((group, pod.revision, domain));
+                count.and_modify(|count| *count -= 1);
+            }
+        } else {
+            let rank = self.rank(group, position);
+            self.unready[group].remove(rank);
+        }
+        self.charge(group, pod, Resources::subtract);
+    }
+
+    fn charge(&mut self, group: usize, pod: Pod, change: fn(&mut Resources, &Resources)) {
+        let group = &self.fleet.groups[group];
+        for &quota in group.quotas.iter().filter(|_| pod.status != Status::Wanted) {
+            change(&mut self.charged[quota], &quota::charge(group));
+        }
+    }
+}
+
+impl Pod {
+    pub(super) fn node(self) -> Option<usize> {
+        match self.status {
+            Status::Ready(node) => Some(node),
+            Status::Wanted | Status::Pending => None,
+        }
+    }
+}
