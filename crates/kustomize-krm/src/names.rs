@@ -36,7 +36,12 @@ impl<'a> Reference<'a> {
 pub struct NameIndex<'m> {
     /// By kind and name, and then in the order of their namespaces.
     by_name: HashMap<(&'m str, &'m str), SmallVec<[Named<'m>; 1]>>,
+    /// Those that share a name within a namespace, as the copies of one base do, by their affixes.
+    namesakes: HashMap<Namesake<'m>, Vec<Resource<'m>>>,
 }
+
+/// A kind, a name, a namespace and affixes.
+type Namesake<'m> = (&'m str, &'m str, Option<&'m str>, Affixes<'m>);
 
 /// A resource with its namespace.
 type Named<'m> = (Option<&'m str>, Resource<'m>);
@@ -54,10 +59,18 @@ impl<'m> NameIndex<'m> {
                 }
             }
         }
-        for named in by_name.values_mut() {
+        let mut namesakes = HashMap::<_, Vec<_>>::new();
+        for (&(kind, name), named) in &mut by_name {
             named.sort_by_key(|(namespace, _)| *namespace);
+            let shared = named
+                .chunk_by(|a, b| a.0 == b.0)
+                .filter(|all| all.len() > 1);
+            for &(namespace, resource) in shared.flatten() {
+                let key = (kind, name, namespace, Affixes::of(resource));
+                namesakes.entry(key).or_default().push(resource);
+            }
         }
-        Self { by_name }
+        Self { by_name, namesakes }
     }
 
     /// What `referrer` means by `reference`: nothing, one resource, or several if it is ambiguous.
@@ -83,7 +96,14 @@ impl<'m> NameIndex<'m> {
             let was_there = |r: &Resource<'_>| r.previous_namespaces().any(|n| n == stated);
             Some(anywhere().filter(was_there).collect::<Vec<_>>()).filter(|all| !all.is_empty())
         };
-        let mut candidates = in_namespace(namespace)
+        // These outrank all the others, which then need not be looked at.
+        let from_same_base = || {
+            let namesakes: &HashMap<Namesake<'_>, Vec<Resource<'m>>> = &self.namesakes;
+            let affixes = (named.len() > 1).then(|| Affixes::of(referrer))?;
+            namesakes.get(&(kind, name, namespace, affixes)).cloned()
+        };
+        let mut candidates = from_same_base()
+            .or_else(|| in_namespace(namespace))
             .or_else(moved)
             .or_else(|| {
                 namespace.map_or_else(|| Some(anywhere().collect()), |_| in_namespace(None))
@@ -106,7 +126,7 @@ impl<'m> NameIndex<'m> {
 
 /// The prefixes and suffixes that a resource was given, innermost first. Resources from one base
 /// have the same ones.
-#[derive(PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 struct Affixes<'m>([Vec<&'m str>; 2]);
 
 impl<'m> Affixes<'m> {

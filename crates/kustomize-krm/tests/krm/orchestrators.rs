@@ -72,6 +72,29 @@ fn prefixes_tell_apart_two_bases_with_one_old_name() {
 }
 
 #[test]
+fn among_copies_of_a_base_the_same_prefixes_win_and_else_the_nearest() {
+    let resolved = |prefixes| {
+        let copy = |name, prefixes| {
+            item(
+                "Deployment",
+                name,
+                &[("previousNames", "web"), ("prefixes", prefixes)],
+            )
+        };
+        let items = [
+            copy("x-a-web", "a-,x-"),
+            copy("y-a-web", "a-,y-"),
+            copy("y-b-web", "b-,y-"),
+            item("Hpa", "referrer", &[("prefixes", prefixes)]),
+        ];
+        resolve(&items, None)
+    };
+    assert_eq!(resolved("a-,y-"), ["Deployment y-a-web"]);
+    assert_eq!(resolved("x-"), ["Deployment x-a-web"]);
+    assert_eq!(resolved("y-"), ["Deployment y-a-web", "Deployment y-b-web"]);
+}
+
+#[test]
 fn a_missing_namespace_may_equal_any_but_an_equal_one_wins() {
     let referrer = item("Hpa", "referrer", &[]);
     let [a, b, none] = ["a/web", "b/web", "web"].map(|name| item("Deployment", name, &[]));

@@ -1,6 +1,6 @@
 //! A HelmRelease as its author left it, and how far its map can be trusted.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use kustomize_krm::{FieldError, NameIndex, Path, Reference, Resource, Value};
 
@@ -8,7 +8,7 @@ use super::dead_counts::{DeadCount, dead_counts};
 use super::reference::{ChartReference, Choice};
 use super::values::{Values, is_truthy};
 use super::workload::ChartWorkload;
-use crate::kube::{Selector, WorkloadKind, may_share_namespace};
+use crate::kube::{Selector, WorkloadKind};
 use crate::policy::chart_map::{ChartField, ChartMap, ValuePath};
 use crate::policy::{APPLIED, Annotations, SINGLETONS};
 use crate::record::{Draft, ManagedField, OUR_PATCH, Recorded};
@@ -60,8 +60,8 @@ pub(super) struct Surroundings<'a, 'm> {
     names: NameIndex<'m>,
     own_maps: &'a [ChartMap],
     pub(super) scope: &'a Scope<'m>,
-    /// By the name and namespace of their release, as Flux labels them.
-    rendered: HashSet<(&'m str, Option<&'m str>)>,
+    /// The namespaces of the releases of each name, as Flux labels their workloads.
+    rendered: HashMap<&'m str, HashSet<Option<&'m str>>>,
 }
 
 impl<'a, 'm> Surroundings<'a, 'm> {
@@ -75,17 +75,18 @@ impl<'a, 'm> Surroundings<'a, 'm> {
         let workloads = deployed.filter(|resource| {
             WorkloadKind::of(*resource).is_some() || resource.kind() == "DaemonSet"
         });
-        let rendered = workloads.filter_map(|w| {
-            Some((
-                label(w, "helm.toolkit.fluxcd.io/name")?,
-                label(w, "helm.toolkit.fluxcd.io/namespace"),
-            ))
-        });
+        let mut rendered = HashMap::<_, HashSet<_>>::new();
+        for workload in workloads {
+            if let Some(name) = label(workload, "helm.toolkit.fluxcd.io/name") {
+                let namespace = label(workload, "helm.toolkit.fluxcd.io/namespace");
+                rendered.entry(name).or_default().insert(namespace);
+            }
+        }
         Self {
-            rendered: rendered.collect(),
             names,
             own_maps,
             scope,
+            rendered,
         }
     }
 }
@@ -120,8 +121,10 @@ impl<'m> Release<'m> {
 
     fn open(&mut self, around: &Surroundings<'_, 'm>) -> Result<MapStatus, FieldError> {
         let (resource, scope) = (self.resource, around.scope);
-        if around.rendered.iter().any(|(name, namespace)| {
-            *name == resource.name() && may_share_namespace(*namespace, resource.namespace())
+        // A missing namespace may equal any.
+        if around.rendered.get(resource.name()).is_some_and(|all| {
+            let own = resource.namespace();
+            own.is_none() || all.contains(&None) || all.contains(&own)
         }) {
             return Ok(MapStatus::Rendered);
         }
