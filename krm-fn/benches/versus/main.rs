@@ -6,6 +6,7 @@
 #![allow(clippy::print_stdout, reason = "the table is the point")]
 
 mod inputs;
+#[path = "../support/meter.rs"]
 mod meter;
 
 use std::path::{Path, PathBuf};
