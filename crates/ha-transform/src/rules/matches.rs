@@ -35,13 +35,6 @@ impl Matches {
     }
 
     /// Adds what the same policy has met in another build.
-    #[cfg_attr(
-        not(test),
-        expect(
-            dead_code,
-            reason = "each build of a repository still judges the entries"
-        )
-    )]
     pub(crate) fn extend(&mut self, other: Self) {
         self.entries.extend(other.entries);
         self.names.extend(other.names);

@@ -222,13 +222,6 @@ pub(crate) fn judge_input<'m>(input: &InputContext<'_, 'm>) -> Vec<(Rule, Report
 }
 
 /// What [`judge_input`] leaves out where several inputs share a policy.
-#[cfg_attr(
-    not(test),
-    expect(
-        dead_code,
-        reason = "each build of a repository still judges the entries"
-    )
-)]
 pub(crate) fn judge_policy(context: &PolicyContext<'_>) -> Vec<Finding> {
     let reports = run(
         |rule| !context.policy.ignores(rule),

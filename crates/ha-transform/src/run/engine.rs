@@ -47,6 +47,8 @@ pub(super) struct Run<'m> {
     pub(super) passed_over: Vec<PassedOver>,
     /// Each resource that runs or deploys pods which were not looked at.
     pub(super) not_inspected: Vec<WorkloadKey>,
+    /// What the policy's entries have met. Within a repository they are judged once, later.
+    pub(super) matches: Matches,
     /// For a repository's render, in place of the edits.
     pub(super) steps: Vec<Step<Resource<'m>>>,
 }
@@ -153,6 +155,7 @@ pub(super) fn run<'m>(
         }
     }
 
+    let matches = Matches::new(&inventory, policy);
     let input = InputContext {
         inventory: &inventory,
         unwritable: &unwritable,
@@ -160,9 +163,9 @@ pub(super) fn run<'m>(
         capacity: &capacity,
         layout: scope.layout,
         upgrade: upgrade.as_ref(),
-        entries: Some(PolicyContext {
+        entries: scope.layout.is_none().then_some(PolicyContext {
             policy,
-            matches: &Matches::new(&inventory, policy),
+            matches: &matches,
             now: options.now,
         }),
         purpose,
@@ -187,6 +190,7 @@ pub(super) fn run<'m>(
     if purpose == Purpose::Review {
         run.passed_over = passed_over(&input);
     }
+    run.matches = matches;
     run
 }
 

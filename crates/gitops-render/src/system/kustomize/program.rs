@@ -159,11 +159,13 @@ fn shortened(message: &str) -> String {
     let parts = quoted.map_or([message, ""], |(before, rest)| {
         [before, rest.rsplit_once('`').map_or("", |(_, after)| after)]
     });
-    let message = parts.concat();
+    // Each level of kustomization quotes the message of the next, and some have an address in memory.
+    let message = parts.concat().replace('\\', "");
     let words: Vec<_> = message
         .trim_start_matches("Error: ")
         .trim_start_matches("error: ")
         .split_whitespace()
+        .filter(|word| !word.starts_with("&{0x") && *word != "<nil>}:")
         .collect();
     let line = words.join(" ");
     match line.char_indices().nth_back(LONGEST_MESSAGE) {

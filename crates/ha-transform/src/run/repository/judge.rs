@@ -13,6 +13,7 @@ use super::view::{Document, View};
 use super::{Job, Writing, transfer};
 use crate::policy::Policy;
 use crate::report::{Error, Explanation, Finding, PassedOver, Purpose};
+use crate::rules::Matches;
 use crate::run::engine::{self, Routine, Run, RunOptions};
 use crate::source::{Blocked, Layout, Records, Scope, Sources, WorkloadKey, WriteBlocker};
 use crate::write::step::Step;
@@ -24,6 +25,8 @@ pub(super) struct Judgement {
     pub(super) workloads: Vec<Explanation>,
     pub(super) passed_over: Vec<PassedOver>,
     pub(super) not_inspected: Vec<WorkloadKey>,
+    /// Each policy that applied, with what its entries have met.
+    pub(super) policies: Vec<(Rc<Chosen>, Matches)>,
     /// A resource is named by its position among the documents.
     pub(super) steps: Vec<Step<usize>>,
 }
@@ -42,6 +45,7 @@ impl Judgement {
         let findings = run.take_findings().into_iter();
         self.findings
             .extend(findings.map(|own| (own, Rc::clone(chosen))));
+        self.policies.push((Rc::clone(chosen), run.matches));
         self.workloads.append(&mut run.workloads);
         self.passed_over.append(&mut run.passed_over);
         self.not_inspected.append(&mut run.not_inspected);

@@ -18,7 +18,6 @@ use crate::source::{Layout, Scope, Sources, WriteBlocker};
 
 pub(super) struct Loose {
     pub(super) judgement: Judgement,
-    pub(super) policy: Rc<Chosen>,
     pub(super) edits: Edits,
 }
 
@@ -114,7 +113,6 @@ pub(super) fn run(
     }
     Ok(Some(Loose {
         judgement,
-        policy,
         edits: edits.collect(),
     }))
 }

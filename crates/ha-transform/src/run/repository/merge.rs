@@ -1,6 +1,6 @@
 //! The judgements of all environments as one, with each finding once.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use gitops_render::{Edits, File, Rendering};
@@ -14,6 +14,7 @@ use super::loose::Loose;
 use super::policies::{Chosen, Uses};
 use crate::policy::{Mode, Policy};
 use crate::report::{Explanation, Finding, PassedOver, Purpose, Rule, Tally};
+use crate::rules::{Matches, PolicyContext, judge_policy};
 use crate::run::{Outcome, Review};
 use crate::source::WorkloadKey;
 
@@ -24,7 +25,8 @@ pub(in crate::run) struct Merged {
     workloads: IndexMap<Explanation, Explanation>,
     passed_over: IndexSet<PassedOver>,
     not_inspected: BTreeSet<WorkloadKey>,
-    policies: Vec<Rc<Chosen>>,
+    /// By the file of each.
+    policies: IndexMap<Option<String>, (Rc<Chosen>, Matches)>,
     uses: Uses,
 }
 
@@ -36,7 +38,7 @@ struct Sameness {
     field: Path,
     workload: Option<String>,
     fixable: bool,
-    message: String,
+    fault: String,
 }
 
 impl Merged {
@@ -53,17 +55,12 @@ impl Merged {
             workloads: IndexMap::new(),
             passed_over: IndexSet::new(),
             not_inspected: BTreeSet::new(),
-            policies: Vec::new(),
+            policies: IndexMap::new(),
             uses: Uses::default(),
         };
-        let mut targets = Targets::default();
         for case in cases {
-            let (environment, policies) = (
-                case.environment,
-                case.view.distinct_policies().cloned().collect::<Vec<_>>(),
-            );
+            let environment = case.environment;
             let mut judgement = case.into_judgement();
-            targets.note(&judgement, &policies);
             let inputs: HashSet<_> = environment
                 .builds
                 .iter()
@@ -85,40 +82,50 @@ impl Merged {
             judgement
                 .not_inspected
                 .retain(|own| is_shown(&own.location));
-            merged.add(judgement, &policies, Some(&environment.name));
+            merged.add(judgement, Some(&environment.name));
         }
-        if let Some(Loose {
-            judgement,
-            policy,
-            edits,
-        }) = loose
-        {
-            targets.note(&judgement, std::slice::from_ref(&policy));
-            merged.add(judgement, &[policy], None);
+        if let Some(Loose { judgement, edits }) = loose {
+            merged.add(judgement, None);
             merged.edits.extend(edits);
         }
-        let is_any_checked = !merged.workloads.is_empty();
-        merged
-            .findings
-            .retain(|_, (finding, chosen)| match finding.rule {
-                Rule::NothingChecked => !is_any_checked,
-                // A policy above the given paths is for more than lies under them.
-                Rule::UnmatchedTarget => {
-                    !targets.is_matched(finding)
-                        && chosen
-                            .file
-                            .as_ref()
-                            .is_none_or(|own| job.repository.is_given(own))
-                }
-                _ => true,
-            });
+        merged.judge_policies(job);
+        if !merged.workloads.is_empty() {
+            merged
+                .findings
+                .retain(|own, _| own.rule != Rule::NothingChecked);
+        }
         merged
     }
 
-    fn add(&mut self, judgement: Judgement, policies: &[Rc<Chosen>], build: Option<&String>) {
-        for chosen in policies {
-            self.policies.push(Rc::clone(chosen));
+    fn judge_policies(&mut self, job: &Job<'_>) {
+        let all = self.policies.values().flat_map(|(chosen, matches)| {
+            let (policy, now) = (&chosen.policy, job.now);
+            // One above the given paths is for more than lies under them.
+            let is_whole = chosen
+                .file
+                .as_ref()
+                .is_none_or(|own| job.is_under_paths(own));
+            let findings = judge_policy(&PolicyContext {
+                policy,
+                matches,
+                now,
+            })
+            .into_iter();
+            let findings =
+                findings.filter(move |own| is_whole || own.rule != Rule::UnmatchedTarget);
+            findings.map(|own| (own, Rc::clone(chosen)))
+        });
+        self.add_findings(all.collect());
+    }
+
+    fn add(&mut self, judgement: Judgement, build: Option<&String>) {
+        for (chosen, matches) in judgement.policies {
             self.uses.add(chosen.file.clone(), build);
+            let known = self.policies.entry(chosen.file.clone());
+            known
+                .or_insert((chosen, Matches::default()))
+                .1
+                .extend(matches);
         }
         for (mut finding, chosen) in judgement.findings {
             finding.builds.extend(build.cloned());
@@ -152,7 +159,7 @@ impl Merged {
         self.edits = files.map(|file| (file.path.clone(), text(file))).collect();
     }
 
-    pub(super) fn add_stale(&mut self, findings: Vec<(Finding, Rc<Chosen>)>) {
+    pub(super) fn add_findings(&mut self, findings: Vec<(Finding, Rc<Chosen>)>) {
         for (finding, chosen) in findings {
             self.add_finding(finding, chosen);
         }
@@ -165,6 +172,12 @@ impl Merged {
             self.findings.insert(key, (finding, chosen));
             return;
         };
+        let cause = fault_and_cause(&finding).1;
+        let is_told = cause == fault_and_cause(&known.0).1
+            || known.0.notes.iter().any(|own| own.ends_with(cause));
+        if let Some(build) = finding.builds.first().filter(|_| !is_told) {
+            known.0.notes.push(format!("in {build}, {cause}"));
+        }
         add_builds(&mut known.0.builds, std::mem::take(&mut finding.builds));
         if finding.severity > known.0.severity {
             finding.builds = std::mem::take(&mut known.0.builds);
@@ -188,7 +201,7 @@ impl Merged {
 
     pub(in crate::run) fn into_outcome(mut self) -> Outcome<Edits> {
         let (findings, failed) = self.conclude();
-        let policies = || self.policies.iter().map(|chosen| &chosen.policy);
+        let policies = || self.policies.values().map(|(chosen, _)| &chosen.policy);
         let fail_on = policies()
             .map(|own| own.fail_on(own.purpose(self.purpose)))
             .min();
@@ -232,46 +245,28 @@ fn add_builds(builds: &mut Vec<String>, more: impl IntoIterator<Item = String>) 
 
 impl Sameness {
     fn of(finding: &Finding) -> Self {
-        let named = finding
-            .related
+        // A resource is written as its kind and its name.
+        let is_kind = |word: &str| word.starts_with(char::is_uppercase);
+        let words: Vec<_> = fault_and_cause(finding).0.split(' ').collect();
+        let before = [""].into_iter().chain(words.iter().copied());
+        let kept = words
             .iter()
-            .map(|own| &own.resource)
-            .chain([&finding.resource]);
-        let without = |message: String, name: String| message.replace(&name, "");
+            .zip(before)
+            .filter(|(_, before)| !is_kind(before));
         Self {
             rule: finding.rule,
             location: finding.location.clone(),
             field: finding.field.clone(),
             workload: finding.workload.clone(),
             fixable: finding.fixable,
-            message: named
-                .map(ToString::to_string)
-                .fold(finding.message.clone(), without),
+            fault: kept.map(|(word, _)| *word).collect(),
         }
     }
 }
 
-/// The places of the policies' entries that match a workload in some environment.
-#[derive(Default)]
-struct Targets(HashMap<(Location, Path), bool>);
-
-impl Targets {
-    fn note(&mut self, judgement: &Judgement, policies: &[Rc<Chosen>]) {
-        let findings = judgement.findings.iter().map(|(own, _)| own);
-        let unmatched = findings.filter(|own| own.rule == Rule::UnmatchedTarget);
-        let unmatched: HashSet<_> = unmatched.map(|own| (&own.location, &own.field)).collect();
-        for entry in policies.iter().flat_map(|own| own.policy.entries()) {
-            let is_matched = !unmatched.contains(&(&entry.location, &entry.field));
-            *self
-                .0
-                .entry((entry.location.clone(), entry.field.clone()))
-                .or_default() |= is_matched;
-        }
-    }
-
-    fn is_matched(&self, finding: &Finding) -> bool {
-        self.0
-            .get(&(finding.location.clone(), finding.field.clone()))
-            == Some(&true)
-    }
+/// What is wrong, and why that is not fixed. Builds that share the one may differ in the other.
+fn fault_and_cause(finding: &Finding) -> (&str, &str) {
+    let parts = finding.message.split_once("; ");
+    let parts = parts.filter(|_| finding.rule.is_fixable());
+    parts.unwrap_or((&finding.message, ""))
 }

@@ -31,7 +31,7 @@ mod view;
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use gitops_render::{Edits, Environment, Reach, Rendering, Repository, Settings};
+use gitops_render::{Edits, Environment, Reach, Rendering, Repository, Settings, path};
 
 use self::case::Case;
 use self::chart_sources::ChartSources;
@@ -113,7 +113,7 @@ impl<'r> Job<'r> {
             let edits = Patches::new(&self, &cases, &existing)
                 .only_existing()
                 .settle(&mut cases)?;
-            merged.add_stale(patches::stale(&self, &cases, &existing, &edits));
+            merged.add_findings(patches::stale(&self, &cases, &existing, &edits));
         }
         Ok(merged)
     }
@@ -144,7 +144,7 @@ impl<'r> Job<'r> {
         patches::forget_fixes_in_place(&mut cases, &edits);
         let loose = loose::run(self, &rendering, None)?;
         let mut merged = Merged::new(self, cases, loose, edits);
-        merged.add_stale(stale);
+        merged.add_findings(stale);
         Ok(merged)
     }
 
@@ -163,6 +163,12 @@ impl<'r> Job<'r> {
 
     fn is_excluded(&self, path: &str) -> bool {
         self.scope.excludes(path) || self.context.contains(path)
+    }
+
+    /// Even if it is ignored.
+    fn is_under_paths(&self, file: &str) -> bool {
+        let mut paths = self.repository.given_paths().iter();
+        self.repository.is_given(file) || paths.any(|own| path::is_within(file, own))
     }
 
     fn render(&self, reach: Reach, edits: &Edits) -> Rendering {

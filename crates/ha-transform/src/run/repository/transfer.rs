@@ -68,6 +68,12 @@ pub(super) fn take(
                     field.clone(),
                     value.clone().map(|own| wording.translate(own)),
                 );
+                if value.is_some() && draft.get(field).is_none() {
+                    let cause = format!(
+                        "`{field}` is for a container or a constraint that only its build adds"
+                    );
+                    return Err((action.slot(), Refusal::new(cause)));
+                }
             }
             Action::TakeBack(..) => {}
             Action::Forget => draft.forget(),
