@@ -29,9 +29,9 @@ pub(crate) fn run(
     if let Selection::Repository(checkout) = selection {
         let naming = Naming { checkout, config };
         drills = drills.map_err(|error| naming.error(error));
-        drills
-            .iter_mut()
-            .for_each(|own| naming.policies(&mut own.policies));
+        if let Ok(drills) = &mut drills {
+            naming.policies(&mut drills.policies);
+        }
     }
     let reports = drills?.reports;
     match options.format {

@@ -14,5 +14,6 @@ mod kpt;
 mod kustomize;
 mod manual;
 mod pipes;
+mod repository;
 #[path = "../support/mod.rs"]
 mod support;

@@ -11,6 +11,8 @@ use crate::render::{self, Render};
 use crate::support::{Finished, Sandbox};
 
 const DECLARED_COUNT: &str = "ha-transform.dev/replicas";
+const IGNORED: &str = "ha-transform.dev/ignore";
+const SPREAD: [&str; 2] = ["/topologySpreadConstraints", "/podAntiAffinity"];
 
 /// Workloads, counted once for each root that builds them.
 #[derive(Clone, Copy, Default)]
@@ -119,7 +121,7 @@ impl Root {
         let mut denied = self.before.differences(after);
         denied.retain(|place| after.at(place) != self.piped.at(place));
         if !denied.is_empty()
-            && let Some(pinned) = self.with_unraised_counts_pinned(after)
+            && let Some(pinned) = self.with_unwritten_parts_pinned(after)
         {
             let piped = pipe.harden(&pinned)?;
             denied.retain(|place| after.at(place) != piped.at(place) || is_count(&place.1));
@@ -131,9 +133,9 @@ impl Root {
         Ok(denied.into_iter().map(describe).collect())
     }
 
-    /// Where a count could not be raised, the rest may suit the count that stayed. So the pipe is
-    /// asked again, about the earlier build with just those counts declared.
-    fn with_unraised_counts_pinned(&self, after: &Render) -> Option<String> {
+    /// Where a count could not be raised or a spread written, the rest may suit what stayed. So the
+    /// pipe is asked again, about the earlier build with just those counts declared and spreads off.
+    fn with_unwritten_parts_pinned(&self, after: &Render) -> Option<String> {
         let mut objects = self.before.objects.clone();
         for object in &mut objects {
             let id = render::id(object);
@@ -142,6 +144,13 @@ impl Root {
                 && self.piped.count(&id) > Some(count)
             {
                 object["metadata"]["annotations"][DECLARED_COUNT] = json!(count.to_string());
+            }
+            let changes_spread = |other: &Render| {
+                let mut places = self.before.differences(other).into_iter();
+                places.any(|(own, path)| *own == id && SPREAD.iter().any(|key| path.contains(key)))
+            };
+            if changes_spread(&self.piped) && !changes_spread(after) {
+                object["metadata"]["annotations"][IGNORED] = json!("missing-spread");
             }
         }
         (objects != self.before.objects).then(|| stream(&objects))
@@ -173,7 +182,7 @@ impl Root {
 
 /// What declaring a count writes is no licence to write it.
 fn is_count(path: &str) -> bool {
-    path == "/spec/replicas" || path.ends_with(DECLARED_COUNT)
+    path == "/spec/replicas" || path.ends_with(DECLARED_COUNT) || path.ends_with(IGNORED)
 }
 
 /// `ha-transform` on standard input, with the repository's policy.

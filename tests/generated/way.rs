@@ -21,25 +21,25 @@ pub(crate) const WAYS: [Way; 4] = [
         name: "in place, with kustomize",
         as_patches: false,
         has_kustomize: true,
-        floor: 30,
+        floor: 60,
     },
     Way {
         name: "in place, without kustomize",
         as_patches: false,
         has_kustomize: false,
-        floor: 10,
+        floor: 20,
     },
     Way {
         name: "as patches, with kustomize",
         as_patches: true,
         has_kustomize: true,
-        floor: 50,
+        floor: 60,
     },
     Way {
         name: "as patches, without kustomize",
         as_patches: true,
         has_kustomize: false,
-        floor: 10,
+        floor: 20,
     },
 ];
 

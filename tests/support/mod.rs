@@ -69,12 +69,14 @@ impl Finished {
 pub(crate) fn run_in(folder: &Path, command: &str, stdin: &[u8]) -> Finished {
     let mut words = command.split(' ');
     let program = words.next().unwrap();
-    let inherited = env::var_os("PATH").unwrap_or_default();
+    // The tests that need only Rust must not depend on whether this machine has a kubectl.
+    let is_alone = env!("CARGO_CRATE_NAME") == "cli" && program == "ha-transform";
+    let inherited = env::var_os("PATH").filter(|_| !is_alone);
     let path = Path::new(BINARY)
         .parent()
         .map(Path::to_owned)
         .into_iter()
-        .chain(env::split_paths(&inherited));
+        .chain(inherited.iter().flat_map(env::split_paths));
     let mut child = Command::new(program)
         .args(words)
         .current_dir(folder)
@@ -156,6 +158,26 @@ impl Sandbox {
 
     pub(crate) fn run(&self, command: &str) -> Finished {
         self.pipe("", command)
+    }
+
+    /// Those of `check` with these arguments, as JSON.
+    #[track_caller]
+    pub(crate) fn findings(&self, arguments: &str) -> Vec<serde_json::Value> {
+        let finished = self.run(&format!("ha-transform check --format json {arguments}"));
+        let report = serde_json::from_str::<serde_json::Value>(&finished.stdout);
+        let report = report.unwrap_or_else(|_| panic!("{}", finished.stderr));
+        report["findings"].as_array().unwrap().clone()
+    }
+
+    /// Each finding's rule and message.
+    #[track_caller]
+    pub(crate) fn messages(&self, arguments: &str) -> Vec<String> {
+        let line = |own: &serde_json::Value| {
+            ["rule", "message"]
+                .map(|key| own[key].as_str().unwrap())
+                .join(" ")
+        };
+        self.findings(arguments).iter().map(line).collect()
     }
 
     /// Runs `script` with bash. It is passed as a file, so that standard input stays free.

@@ -25,6 +25,8 @@ pub struct File {
     pub path: String,
     /// Its text, and the name that the user knows it by.
     pub content: TextFile,
+    /// Whether the repository's `.gitattributes` give it `linguist-generated`.
+    pub(crate) is_listed_as_generated: bool,
 }
 
 /// Where a resource is written.
@@ -42,7 +44,15 @@ impl File {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Self {
         let path = path.into();
         let content = TextFile::new(path.clone(), text);
-        Self { path, content }
+        Self::at(path, content)
+    }
+
+    pub(crate) fn at(path: String, content: TextFile) -> Self {
+        Self {
+            path,
+            content,
+            is_listed_as_generated: false,
+        }
     }
 
     /// Its text.
@@ -55,15 +65,16 @@ impl File {
         Source::named(&self.path, self.text())
     }
 
-    /// Whether the comments that open it say that a program writes it.
+    /// Whether the comments that open it, or the repository's `.gitattributes`, say that a program writes it.
     pub fn is_generated(&self) -> bool {
         let lines = self.text().trim_start_matches('\u{feff}').lines();
         let mut opening = (lines.map(str::trim))
             .take_while(|line| line.is_empty() || line.starts_with('#') || *line == "---");
-        opening.any(|line| {
-            let line = line.to_lowercase();
-            GENERATED_MARKS.iter().any(|mark| line.contains(mark))
-        })
+        self.is_listed_as_generated
+            || opening.any(|line| {
+                let line = line.to_lowercase();
+                GENERATED_MARKS.iter().any(|mark| line.contains(mark))
+            })
     }
 
     /// The first line that has `words`.

@@ -15,6 +15,8 @@ pub struct Rendering {
     pub environments: Vec<Environment>,
     /// The given manifests that nothing builds.
     pub loose: Vec<Arc<File>>,
+    /// The Flux Kustomizations and Applications among those, with why each leads to nothing here.
+    pub unfollowed: BTreeMap<ResourceRef, String>,
     /// The paths of the files that any kustomization reads.
     pub listed: Arc<HashSet<String>>,
     /// Whether [`Reach::AllUsers`](crate::Reach::AllUsers) may find more.

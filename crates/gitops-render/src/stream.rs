@@ -12,7 +12,7 @@ impl Stream {
     /// Its name stands for its path.
     pub fn new(content: TextFile) -> Self {
         let path = content.name.clone();
-        Self(Arc::new(File { path, content }))
+        Self(Arc::new(File::at(path, content)))
     }
 
     /// What it was made of.

@@ -373,5 +373,5 @@ fn nothing_to_look_at_fails_a_check_and_a_drill_and_passes_the_filter() {
         .run("ha-transform check clusters/prod")
         .exits(1)
         .stdout;
-    assert!(of_cluster.contains("nothing-checked"), "{of_cluster}");
+    assert!(of_cluster.contains("1 workload checked"), "{of_cluster}");
 }

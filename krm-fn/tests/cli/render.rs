@@ -136,24 +136,6 @@ fn an_emptied_file_stays_for_its_comments() {
 }
 
 #[test]
-fn a_patched_autoscaler_is_not_removed() {
-    let patching = |kind: &str| {
-        let sandbox = Sandbox::copy_of("examples/singleton");
-        let patch = format!(
-            "patches: [{{patch: '{{apiVersion: v1, kind: {kind}, metadata: {{name: puppetserver-master}}}}'}}]\nresources:"
-        );
-        sandbox.edit("kustomization.yaml", "resources:", &patch);
-        sandbox
-    };
-    let sandbox = patching("HorizontalPodAutoscaler");
-    sandbox
-        .run("ha-transform render -i .")
-        .says("cannot be removed, because an overlay patches it")
-        .ok();
-    assert!(sandbox.path("master-hpa.yaml").exists());
-}
-
-#[test]
 fn one_bad_file_or_a_failing_finding_means_that_no_file_is_written() {
     let held = deployment("db").replace("Deployment", "StatefulSet");
     let cases = [

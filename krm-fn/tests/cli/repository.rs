@@ -1,7 +1,6 @@
-//! A folder with kustomizations in it. `tests/e2e/kustomize.rs` builds the results.
+//! A repository on a machine without kustomize. `tests/e2e/repository` has those with it.
 
 use pretty_assertions::assert_eq;
-use serde_json::Value;
 
 use crate::support::{Sandbox, all_of, autoscaler, budgets, deployment, policy};
 
@@ -29,23 +28,6 @@ fn overlays(more_in_b: &str) -> Sandbox {
         )
 }
 
-fn findings(sandbox: &Sandbox, paths: &str) -> Vec<String> {
-    let report: Value = serde_json::from_str(
-        &sandbox
-            .run(&format!("ha-transform check --format json {paths}"))
-            .stdout,
-    )
-    .unwrap();
-    let line =
-        |finding: &Value| format!("{} {}", finding["rule"], finding["message"]).replace('"', "");
-    report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(line)
-        .collect()
-}
-
 /// Renders in place twice, and gives the base's Deployment.
 #[track_caller]
 fn render(sandbox: &Sandbox) -> serde_yaml::Value {
@@ -57,10 +39,10 @@ fn render(sandbox: &Sandbox) -> serde_yaml::Value {
 #[test]
 fn a_shared_base_is_hardened_once_and_takes_no_overlays_namespace() {
     let sandbox = overlays("");
-    assert_eq!(findings(&sandbox, ".").len(), 5);
+    assert_eq!(sandbox.messages(".").len(), 5);
     assert_eq!(render(&sandbox)["replicas"], 2);
     assert!(budgets(&sandbox.read("base/web.yaml"))[0]["metadata"]["namespace"].is_null());
-    assert_eq!(findings(&sandbox, "."), [""; 0]);
+    assert_eq!(sandbox.messages("."), [""; 0]);
 }
 
 #[test]
@@ -85,16 +67,16 @@ fn one_name_in_two_overlays_is_no_duplicate_and_each_has_its_namespace() {
 }
 
 #[test]
-fn a_field_that_an_overlay_patches_is_left_alone_and_reported() {
+fn whatever_a_patch_could_reach_is_left_alone_and_reported() {
     let merge =
         "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 4}}";
     for patching in [
-        "replicas: [{name: web, count: 4}]",
         "patches: [{path: patch.yaml}]",
         "patchesStrategicMerge: [patch.yaml]",
         "components: [../component]",
         "patches: [{target: {kind: Deployment, name: w.*}, patch: '[{op: replace, path: /spec/replicas, value: 4}]'}]",
         "replacements: [{targets: [{select: {kind: Deployment, name: web}, fieldPaths: [spec.replicas]}]}]",
+        "vars: [{name: A}]",
     ] {
         let sandbox = overlays(patching).with(
             "component/kustomization.yaml",
@@ -103,36 +85,41 @@ fn a_field_that_an_overlay_patches_is_left_alone_and_reported() {
         if patching.contains("patch.yaml") {
             sandbox.write("b/patch.yaml", merge);
         }
-        assert_eq!(render(&sandbox)["replicas"], 1, "{patching}");
-        let findings = findings(&sandbox, ".").join("\n");
+        render(&sandbox);
+        assert_eq!(
+            sandbox.read("base/web.yaml"),
+            deployment("web"),
+            "{patching}"
+        );
+        let findings = sandbox.messages(".").join("\n");
         assert!(
-            findings.contains("patched-field") && findings.contains("would need different changes"),
+            findings.contains("patched-field a step of") && findings.contains("the minimum is 2; "),
             "{findings}"
         );
-        assert_eq!(budgets(&sandbox.read("base/web.yaml")).len(), 1);
     }
 }
 
 #[test]
-fn a_patch_that_could_change_the_role_stops_everything_and_another_nothing() {
-    let patching = |path: &str, value: &str| {
-        overlays(&format!(
-            "patches: [{{target: {{name: web}}, patch: '[{{op: add, path: /spec/template/spec/{path}, value: {value}}}]'}}]"
-        ))
-    };
-    let sandbox = patching(
-        "volumes",
-        "[{name: data, persistentVolumeClaim: {claimName: data}}]",
-    );
-    render(&sandbox);
-    assert_eq!(sandbox.read("base/web.yaml"), deployment("web"));
-    assert_eq!(
-        render(&patching(
-            "containers/0/env",
-            "[{name: LEVEL, value: debug}]"
-        ))["replicas"],
-        2
-    );
+fn a_patch_for_something_else_stops_nothing() {
+    let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}";
+    let sandbox = overlays("- account.yaml\npatches: [{path: patch.yaml}]")
+        .with("b/account.yaml", account)
+        .with("b/patch.yaml", account);
+    assert_eq!(render(&sandbox)["replicas"], 2);
+    assert_eq!(sandbox.messages("."), [""; 0]);
+}
+
+#[test]
+fn a_generated_config_map_is_read() {
+    let from = "image: example/app\n        envFrom: [{configMapRef: {name: settings}}]";
+    let sandbox = overlays("configMapGenerator: [{name: settings, envs: [.env]}]")
+        .with(
+            "base/web.yaml",
+            deployment("web").replace("image: example/app", from),
+        )
+        .with("b/.env", "# Ours\r\nDATABASE_URL=sqlite:///a.db\r\n");
+    assert_eq!(render(&sandbox)["replicas"], 1);
+    assert!(sandbox.messages("b")[0].contains("embedded database"));
 }
 
 #[test]
@@ -143,8 +130,7 @@ fn what_two_roots_would_plan_differently_is_left_alone() {
     let budgeted = overlays("- budget.yaml").with("b/budget.yaml", own_budget);
     assert_eq!(render(&budgeted)["replicas"], 2);
     assert_eq!(budgets(&budgeted.read("base/web.yaml")).len(), 0);
-    let own_policy =
-        overlays("transformers: [ha.yaml]").with("b/ha.yaml", policy("defaults: {minReplicas: 3}"));
+    let own_policy = overlays("").with("b/ha.yaml", policy("defaults: {minReplicas: 3}"));
     assert_eq!(render(&own_policy)["replicas"], 1);
 }
 
@@ -168,41 +154,31 @@ fn only_the_given_paths_change_though_whole_builds_are_read() {
     let sandbox = overlays("replicas: [{name: web, count: 4}]");
     let before = sandbox.files("");
     assert!(
-        findings(&sandbox, "a")
+        sandbox
+            .messages("a")
             .iter()
             .any(|finding| finding.starts_with("missing-budget"))
     );
     sandbox
         .run("ha-transform render --in-place a")
-        .says("not changed")
+        .says("outside the given paths")
         .ok();
     assert_eq!(sandbox.files(""), before);
     sandbox.run("ha-transform render --in-place base").ok();
-    assert!(sandbox.read("base/web.yaml").contains("replicas: 1\n"));
+    assert!(sandbox.read("base/web.yaml").contains("replicas: 2\n"));
 }
 
 #[test]
 fn remote_entries_are_reported_and_a_cycle_ends() {
     let sandbox = overlays("- https://example.com/install.yaml");
-    sandbox.edit("base/kustomization.yaml", "web.yaml", "web.yaml, ../base");
-    assert!(findings(&sandbox, ".").contains(&"unseen-resources `https://example.com/install.yaml` is not a file of manifests in the repository, and is not seen".into()));
-}
-
-#[test]
-fn an_overlays_values_count_for_a_release_and_are_left_to_it() {
-    let patched = |spec: &str| {
-        let patch = format!(
-            "patches: [{{patch: '{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {{name: homepage}}, spec: {spec}}}'}}]"
-        );
-        let sandbox = overlays(&patch).with("base/web.yaml", RELEASE);
-        sandbox.run("ha-transform render --in-place .").ok();
-        assert_eq!(sandbox.run("ha-transform render --diff .").ok(), "");
-        all_of("HelmRelease", &sandbox.read("base/web.yaml"))[0]["spec"].clone()
-    };
-    assert_eq!(patched("{values: {title: b}}")["values"]["replicaCount"], 2);
-    assert!(patched("{values: {replicaCount: 3}}")["values"]["replicaCount"].is_null());
-    assert!(patched("{values: {volumes: [{name: a, persistentVolumeClaim: {claimName: a}}]}}")["values"].is_null());
-    assert!(patched("{postRenderers: []}")["postRenderers"].is_null());
+    let remote = "unseen-resources `https://example.com/install.yaml` is remote, and is not seen";
+    assert!(sandbox.messages(".").contains(&remote.into()));
+    sandbox.edit("base/kustomization.yaml", "web.yaml", "web.yaml, ../a");
+    let messages = sandbox.messages(".").join("\n");
+    assert!(
+        messages.contains("failed-build a does not build") && messages.contains("leads back to it"),
+        "{messages}"
+    );
 }
 
 #[test]
@@ -327,49 +303,16 @@ fn an_autoscaler_in_another_namespace_is_not_the_workloads() {
 }
 
 #[test]
-fn a_singletons_budget_stays_while_an_overlay_patches_it() {
-    let sandbox = Sandbox::new()
-        .with("kustomization.yaml", "resources: [web.yaml]")
-        .with("web.yaml", deployment("web"));
-    sandbox.run("ha-transform render -i .").ok();
-    sandbox.write("kustomization.yaml", "resources: [web.yaml]\npatches: [{patch: '{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}}'}]");
-    sandbox.write(
-        "ha.yaml",
-        policy("workloads: [{target: {name: web}, role: singleton}]"),
-    );
-    sandbox
-        .run("ha-transform render -i .")
-        .says("cannot be removed")
-        .ok();
-    assert_eq!(budgets(&sandbox.read("web.yaml")).len(), 1);
-}
-
-#[test]
-fn a_listed_file_that_cannot_be_read_is_never_dropped_in_silence() {
-    let sandbox = overlays("- hpa.yaml").with("b/hpa.yaml", b"# caf\xe9\n");
-    sandbox
-        .run("ha-transform render -i base")
-        .exits(2)
-        .says("b/hpa.yaml:1");
-    sandbox.write("b/hpa.yaml", "apiVersion: v1\n{% if x %}\n");
-    assert!(
-        findings(&sandbox, ".")
-            .iter()
-            .any(|finding| finding.starts_with("unseen-resources `hpa.yaml`"))
-    );
-}
-
-#[test]
-fn no_budget_is_added_that_a_patch_would_reach_by_its_workloads_labels() {
-    let patch = "patches: [{target: {labelSelector: tier=front}, patch: '[{op: add, path: /spec/template/spec/priorityClassName, value: high}]'}]";
-    let sandbox = overlays(patch);
-    sandbox.edit(
-        "base/web.yaml",
-        "metadata:\n",
-        "metadata:\n  labels: {tier: front}\n",
-    );
-    assert_eq!(render(&sandbox)["replicas"], 2);
-    assert_eq!(budgets(&sandbox.read("base/web.yaml")).len(), 0);
+fn a_listed_file_that_cannot_be_read_fails_its_build_and_protects_the_base() {
+    for content in [&b"# caf\xe9\n"[..], b"apiVersion: v1\n{% if x %}\n"] {
+        let sandbox = overlays("- hpa.yaml").with("b/hpa.yaml", content);
+        sandbox
+            .run("ha-transform render -i base")
+            .says("b/hpa.yaml:")
+            .ok();
+        assert_eq!(sandbox.read("base/web.yaml"), deployment("web"));
+        sandbox.run("ha-transform check .").exits(1);
+    }
 }
 
 #[test]

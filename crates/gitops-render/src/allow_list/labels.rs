@@ -4,6 +4,7 @@
 use kustomize_krm::Value;
 
 use self::Missing::{Create, Skip};
+use super::{Kustomization, Object};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Missing {
@@ -94,24 +95,34 @@ pub(super) fn are_plain(kustomization: &Value) -> bool {
     entries.all(|entry| entry.get("fields").is_none_or(Value::is_blank))
 }
 
-pub(super) fn apply(kustomization: &Value, object: &mut Value) {
-    for entry in kustomization.list("labels") {
+pub(super) fn apply(kustomization: &Kustomization<'_>, object: &mut Object) {
+    for entry in kustomization.value.list("labels") {
         let is_on = |key| entry.get(key) == Some(&true.into());
         let pairs = entry.get("pairs").unwrap_or(&Value::Null);
-        put(object, &["metadata", "labels"], Create, pairs);
+        let replaces = |(key, new)| {
+            let own = object.value.at(["metadata", "labels", key]);
+            own.is_some_and(|own| own != new)
+        };
+        // kustomize keeps one value for all the places where an earlier step has put a label, so
+        // this may change selectors after all.
+        if !is_on("includeSelectors") && pairs.entries().any(replaces) {
+            object.doubt(kustomization.name);
+        }
+        put(&mut object.value, &["metadata", "labels"], Create, pairs);
         if is_on("includeTemplates") || is_on("includeSelectors") {
-            put_in_templates(object, "labels", pairs);
+            put_in_templates(&mut object.value, "labels", pairs);
         }
         if is_on("includeSelectors") {
-            put_in_selectors(object, pairs);
+            put_in_selectors(&mut object.value, pairs);
         }
     }
-    if let Some(pairs) = kustomization.get("commonLabels") {
+    let object = &mut object.value;
+    if let Some(pairs) = kustomization.value.get("commonLabels") {
         put(object, &["metadata", "labels"], Create, pairs);
         put_in_templates(object, "labels", pairs);
         put_in_selectors(object, pairs);
     }
-    if let Some(pairs) = kustomization.get("commonAnnotations") {
+    if let Some(pairs) = kustomization.value.get("commonAnnotations") {
         put(object, &["metadata", "annotations"], Create, pairs);
         put_in_templates(object, "annotations", pairs);
     }

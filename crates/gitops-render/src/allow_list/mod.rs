@@ -66,7 +66,7 @@ impl Kustomization<'_> {
         for object in objects.iter_mut() {
             object.move_to(text("namespace"));
             object.rename(text("namePrefix"), text("nameSuffix"));
-            labels::apply(self.value, &mut object.value);
+            labels::apply(self, object);
         }
         self.set_replicas(objects);
         images::apply(self.value.list("images"), objects);

@@ -50,7 +50,7 @@ impl Object {
 
     pub(crate) fn reference(&self) -> ResourceRef {
         let mut reference = ResourceRef::default();
-        reference.api_version = self.value.text("apiVersion").unwrap_or_default().to_owned();
+        reference.api_version = self.value.text("apiVersion").unwrap_or_default().into();
         self.kind().clone_into(&mut reference.kind);
         reference.namespace = self.metadata("namespace").map(str::to_owned);
         self.name().clone_into(&mut reference.name);

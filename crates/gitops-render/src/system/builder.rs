@@ -104,7 +104,7 @@ impl Builder {
         };
         let stage = Stage::new(tree, recipe, generated, remotes);
         build.manifests = stage.manifests().cloned().collect();
-        let built = match (&stage.refusal, self.program()) {
+        let result = match (&stage.refusal, self.program()) {
             (Some(why), _) => Err(why.clone()),
             (None, Some(program)) => self.run(program, &stage),
             (None, None) => {
@@ -112,7 +112,7 @@ impl Builder {
                 stage.build_offline()
             }
         };
-        match built {
+        match result {
             Ok(resources) => build.resources = resources,
             Err(failure) => {
                 let objects = build.manifests.iter().flat_map(Object::all_in).flatten();

@@ -168,6 +168,7 @@ impl Repository for Checkout {
         let loose = unreached(&search).into_iter();
         let loose = loose.filter(|file| !survey.listed.contains(&file.path));
         let loose = loose.cloned().collect();
+        let unfollowed = std::mem::take(&mut search.unfollowed);
         let mut environments = search.into_environments();
         environments.retain_mut(|own| {
             own.is_given = self.is_given(&own.folder);
@@ -176,6 +177,7 @@ impl Repository for Checkout {
         Rendering {
             environments,
             loose,
+            unfollowed,
             listed: Arc::clone(&survey.listed),
             is_partial,
         }

@@ -1,14 +1,14 @@
 //! From an entry, through the Flux Kustomizations and Applications of each render, to all that is
 //! deployed. They are taken from renders, since parents patch them and fill in their paths.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashSet};
 
 use kustomize_krm::{ResourceRef, Source, Value};
 use rayon::prelude::*;
 
 use super::builder::Builder;
 use super::entries::Entry;
+use super::objects::Objects;
 use super::recipe::Recipe;
 use super::remotes::Names;
 use super::tree::Tree;
@@ -17,9 +17,6 @@ use crate::{Applier, Build, Environment, Rendered, Settings, path};
 
 /// Each of a chain of Applications may make the next, under a new name.
 const DEEPEST: usize = 32;
-/// The kinds that a Flux Kustomization refers to.
-const REFERRED_TO: [&str; 4] = ["ArtifactGenerator", "ConfigMap", "GitRepository", "Secret"];
-
 /// Whether it has a controller deploy something else.
 pub(super) fn is_applier(resource: &ResourceRef) -> bool {
     let group = resource.api_version.split('/').next().unwrap_or_default();
@@ -47,10 +44,6 @@ pub(super) struct Cluster<'c> {
     pub(super) entry: &'c str,
     objects: Objects,
 }
-
-/// By kind and name.
-#[derive(Default)]
-pub(super) struct Objects(HashMap<(String, String), Vec<(Option<String>, Arc<str>)>>);
 
 /// What an applier has built, and in which cluster. `None` is that of the entry.
 pub(super) type Target = (Recipe, Option<String>);
@@ -242,35 +235,5 @@ impl Cluster<'_> {
 
     pub(super) fn objects(&self) -> &Objects {
         &self.objects
-    }
-}
-
-impl Objects {
-    pub(super) fn add(&mut self, resource: &Rendered) {
-        let reference = &resource.reference;
-        if REFERRED_TO.contains(&reference.kind.as_str()) {
-            let key = (reference.kind.clone(), reference.name.clone());
-            let named = self.0.entry(key).or_default();
-            named.push((reference.namespace.clone(), Arc::clone(&resource.text)));
-        }
-    }
-
-    /// A missing namespace may equal any.
-    pub(super) fn text(&self, kind: &str, namespace: Option<&str>, name: &str) -> Option<&str> {
-        let mut named = self.0.get(&(kind.to_owned(), name.to_owned()))?.iter();
-        let is_there = |own: Option<&str>| own.zip(namespace).is_none_or(|(a, b)| a == b);
-        let (_, text) = named.rfind(|(own, _)| is_there(own.as_deref()))?;
-        Some(text)
-    }
-
-    pub(super) fn get(&self, kind: &str, namespace: Option<&str>, name: &str) -> Option<Value> {
-        Value::parse(Source::new(self.text(kind, namespace, name)?)).ok()
-    }
-
-    /// In no order.
-    pub(super) fn all(&self, kind: &str) -> impl Iterator<Item = Value> {
-        let own = self.0.iter().filter(move |((own, _), _)| own == kind);
-        let texts = own.flat_map(|(_, named)| named);
-        texts.filter_map(|(_, text)| Value::parse(Source::new(&**text)).ok())
     }
 }

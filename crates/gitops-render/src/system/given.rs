@@ -84,7 +84,7 @@ impl Given {
         let mut others = Vec::new();
         for (_, skipped) in self.skipped.iter().filter(|(path, _)| is_left(path)) {
             match skipped {
-                Skipped::Others(names) => others.extend_from_slice(names),
+                Skipped::Others(more) => others.extend_from_slice(more),
                 one => all.push(one.clone()),
             }
         }

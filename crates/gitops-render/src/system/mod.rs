@@ -12,6 +12,7 @@ mod follow;
 mod given;
 mod helm;
 mod kustomize;
+mod objects;
 mod recipe;
 mod remotes;
 mod search;

@@ -70,14 +70,15 @@ impl Recipe {
     }
 }
 
+/// As kustomize-controller 1.9 does. Earlier ones replace the whole entry.
 fn merge_by_name(items: &mut Vec<Value>, new: &Value) {
+    const VERSION: [&str; 2] = ["newTag", "digest"];
     let Some(own) = items
         .iter_mut()
         .find(|own| own.get("name") == new.get("name"))
     else {
         return items.push(new.clone());
     };
-    const VERSION: [&str; 2] = ["newTag", "digest"];
     if let Some(fields) = own.as_mapping_mut()
         && VERSION.iter().any(|key| new.get(key).is_some())
     {

@@ -1,6 +1,8 @@
 //! Following the entries that no other one reaches.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use kustomize_krm::ResourceRef;
 
 use rayon::prelude::*;
 
@@ -21,6 +23,8 @@ pub(super) struct Search<'s> {
     followed: Vec<Followed>,
     /// The inputs of their builds.
     reached: HashSet<String>,
+    /// Those of the entries that were given up.
+    pub(super) unfollowed: BTreeMap<ResourceRef, String>,
 }
 
 impl<'s> Search<'s> {
@@ -32,6 +36,7 @@ impl<'s> Search<'s> {
             waiting: (0..entries.len()).collect(),
             followed: Vec::new(),
             reached: HashSet::new(),
+            unfollowed: BTreeMap::new(),
         }
     }
 
@@ -94,6 +99,9 @@ impl<'s> Search<'s> {
                     self.reached
                         .extend(builds(&followed).flat_map(|own| own.inputs.clone()));
                     self.followed.push(followed);
+                } else {
+                    self.unfollowed
+                        .extend(followed.into_iter().flat_map(|own| own.unfollowed));
                 }
             }
         }

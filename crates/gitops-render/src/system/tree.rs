@@ -7,6 +7,8 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
 use super::kustomize::NAMES;
 use crate::{Edits, File, TextFile, path};
 
@@ -14,6 +16,7 @@ pub(super) struct Disk {
     top: PathBuf,
     /// The current folder, from which files are named.
     here: PathBuf,
+    generated: Gitignore,
     places: Memo<String, Place>,
     files: Memo<String, Result<Arc<File>, String>>,
 }
@@ -65,6 +68,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 impl Disk {
     pub(super) fn new(top: PathBuf, here: PathBuf) -> Self {
         Self {
+            generated: listed_as_generated(&top),
             top,
             here,
             places: Memo::default(),
@@ -96,7 +100,7 @@ impl Disk {
             .as_deref()
             .and_then(|real| self.path_of(real));
         let path = path.unwrap_or_else(|| content.name.clone());
-        let file = Arc::new(File { path, content });
+        let file = self.file(path, content);
         let known = (self.files).get_or(file.path.clone(), || Ok(Arc::clone(&file)));
         known.unwrap_or(file)
     }
@@ -123,8 +127,17 @@ impl Disk {
     fn read(&self, path: &str) -> Result<Arc<File>, String> {
         self.files.get_or(path.to_owned(), || {
             let content = TextFile::read(&self.name_of(path)).map_err(|error| error.to_string())?;
-            let path = path.to_owned();
-            Ok(Arc::new(File { path, content }))
+            Ok(self.file(path.to_owned(), content))
+        })
+    }
+
+    fn file(&self, path: String, content: TextFile) -> Arc<File> {
+        Arc::new(File {
+            is_listed_as_generated: self
+                .generated
+                .matched(format!("/{path}"), false)
+                .is_ignore(),
+            ..File::at(path, content)
         })
     }
 }
@@ -212,6 +225,25 @@ impl Tree<'_> {
         let below = later.map_while(move |(path, text)| Some((path.strip_prefix(&prefix)?, text)));
         below.filter_map(|(rest, text)| text.as_ref().map(|_| rest))
     }
+}
+
+/// The patterns of attributes are those of ignore files.
+fn listed_as_generated(top: &Path) -> Gitignore {
+    let attributes = fs::read_to_string(top.join(".gitattributes")).unwrap_or_default();
+    let mut patterns = GitignoreBuilder::new("/");
+    for line in attributes.lines() {
+        let mut words = line.split_whitespace();
+        let pattern = words.next().unwrap_or_default();
+        let sign = words.find_map(|word| match word {
+            "linguist-generated" | "linguist-generated=true" => Some(""),
+            "-linguist-generated" | "linguist-generated=false" => Some("!"),
+            _ => None,
+        });
+        if let Some(sign) = sign {
+            _ = patterns.add_line(None, &format!("{sign}{pattern}"));
+        }
+    }
+    patterns.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
 pub(super) fn is_yaml(path: &str) -> bool {

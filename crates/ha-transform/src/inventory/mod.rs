@@ -151,7 +151,13 @@ impl<'m> Inventory<'m> {
         let uninspected = deployed.iter().filter(|resource| {
             catalog.position(**resource).is_none() && !inspected.contains(*resource)
         });
-        let contents = Contents::new(&deployed, scope.layout.and_then(|own| own.unfollowed));
+        let contents = Contents::new(
+            &deployed,
+            scope
+                .layout
+                .filter(|own| own.is_of_render)
+                .and_then(|own| own.unfollowed),
+        );
         let uninspected = uninspected
             .filter_map(|&resource| Some((resource, uninspected::classify(resource, &contents)?)))
             .collect();

@@ -143,11 +143,6 @@ impl ManagedField {
         nested::get(resource, &self.steps())
     }
 
-    /// Sets it with no record of that.
-    pub(crate) fn set(&self, resource: &mut Value, new: Value) {
-        nested::set(resource, &self.steps(), new);
-    }
-
     /// Takes it out, with the mappings and lists that held nothing else.
     pub(crate) fn remove(&self, resource: &mut Value) {
         nested::remove(resource, &self.steps());

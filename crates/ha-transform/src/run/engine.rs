@@ -15,7 +15,7 @@ use crate::report::{Explanation, Finding, Part, PassedOver, Purpose, Rule, Tally
 use crate::rules;
 use crate::rules::{InputContext, Matches, PolicyContext, Report, WorkloadContext};
 use crate::simulation::capacity;
-use crate::source::{Layout, Scope, Sources, WorkloadKey};
+use crate::source::{Scope, Sources, WorkloadKey};
 use crate::write::step::{self, Step};
 use crate::write::{self, Rewrite, Written};
 
@@ -112,7 +112,7 @@ pub(super) fn run<'m>(
             .map(|workload| Plan::new(workload, &inventory, workload.settings(policy), &capacity));
         let plans: Vec<_> = plans.collect();
         let all_written = write::write(&plans).and_then(|mut all| {
-            if scope.layout.is_some_and(Layout::is_of_render) {
+            if scope.layout.is_some_and(|own| own.is_of_render) {
                 run.steps.extend(step::of(&plans, &all));
             } else {
                 let edits = take_edits(&plans, &mut all)?;
@@ -170,20 +170,8 @@ pub(super) fn run<'m>(
         }),
         purpose,
     };
-    let users = LazyCell::new(|| inventory.first_users());
-    for (rule, report) in rules::judge_input(&input) {
-        let owner = match report.site.resource() {
-            // A fault of the context counts only for a workload that it harms.
-            Some(site) if scope.is_context(sources.declaration(site).written()) => {
-                match users.get(&site).filter(|user| !is_context(user)) {
-                    Some(user) => Some(user.declaration.written()),
-                    None => continue,
-                }
-            }
-            site => site,
-        };
-        run.findings.push((owner, finding((rule, report))));
-    }
+    let reports = judge_input(&input, scope).into_iter();
+    (run.findings).extend(reports.map(|(owner, report)| (owner, finding(report))));
     run.findings.sort_by_cached_key(|(resource, _)| *resource);
 
     run.not_inspected = not_inspected(&input);
@@ -192,6 +180,29 @@ pub(super) fn run<'m>(
     }
     run.matches = matches;
     run
+}
+
+/// What belongs to no one workload, each with the resource that it counts for.
+fn judge_input<'m>(
+    input: &InputContext<'_, 'm>,
+    scope: &Scope<'m>,
+) -> Vec<(Option<Resource<'m>>, (Rule, Report<'m>))> {
+    let users = LazyCell::new(|| input.inventory.first_users());
+    let written = |resource| input.inventory.sources.declaration(resource).written();
+    let reports = rules::judge_input(input)
+        .into_iter()
+        .filter_map(|(rule, report)| {
+            let owner = match report.site.resource() {
+                // A fault of the context counts only for a workload that it harms.
+                Some(site) if scope.is_context(written(site)) => {
+                    let user = users.get(&site)?.declaration.written();
+                    Some(Some(user).filter(|user| !scope.is_context(*user))?)
+                }
+                site => site,
+            };
+            Some((owner, (rule, report)))
+        });
+    reports.collect()
 }
 
 /// Each with the resource that declares its workload.

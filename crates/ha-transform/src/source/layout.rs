@@ -18,8 +18,9 @@ pub(crate) type Blocked = BTreeMap<Instance, WriteBlockers>;
 pub(crate) struct Layout<'m> {
     /// Those whose resources are judged.
     pub(crate) builds: Vec<&'m Build>,
-    /// Why each Flux Kustomization or Application that was not followed was not. `None` if the
-    /// resources are files that nothing builds, where nobody has tried.
+    /// Whether the resources are a render, and not files that nothing builds. In a render every Flux
+    /// Kustomization and Application has been followed, unless it is listed here with why not.
+    pub(crate) is_of_render: bool,
     pub(crate) unfollowed: Option<&'m BTreeMap<ResourceRef, String>>,
     /// The Flux Kustomization that applies each resource.
     pub(crate) appliers: HashMap<Resource<'m>, &'m ResourceRef>,
@@ -29,10 +30,6 @@ pub(crate) struct Layout<'m> {
 }
 
 impl Layout<'_> {
-    pub(crate) fn is_of_render(&self) -> bool {
-        self.unfollowed.is_some()
-    }
-
     pub(super) fn blockers(&self, declaration: Declaration<'_>) -> WriteBlockers {
         let found = self
             .blocked

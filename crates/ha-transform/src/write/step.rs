@@ -8,7 +8,7 @@ use crate::plan::Plan;
 use crate::policy::{GENERATED_FOR, SINGLETONS};
 use crate::record::{self, ManagedField};
 use crate::report::{Part, Role};
-use crate::source::Instance;
+use crate::source::{Declaration, Instance};
 
 /// `R` names a rendered resource.
 #[derive(Clone, Debug)]
@@ -170,7 +170,7 @@ fn owners<'m>(
 ) -> Vec<(Instance, Part)> {
     let declarations = || plans.iter().map(|plan| plan.subject.workload.declaration);
     let all_with = |parts: &'static [Part]| -> Vec<_> {
-        let each = declarations().map(|own| own.instance());
+        let each = declarations().map(Declaration::instance);
         each.flat_map(|own| parts.iter().map(move |part| (own.clone(), *part)))
             .collect()
     };

@@ -39,7 +39,7 @@ pub(in crate::system) fn read_directory(tree: Tree<'_>, options: &Directory, bui
                         entry: inside,
                         place: Location::new(Some(path), None),
                         cause: Omission::NotManifests,
-                    })
+                    });
                 }
                 Place::Outside if is_data(&path) => {
                     build.failure = Some(format!("{path} is a link that leaves the repository"));

@@ -51,7 +51,7 @@ impl Scan<'_> {
                 // A link to a folder is not followed.
                 Place::Folder(real) if real != path => {}
                 Place::Folder(_) if self.tree.kustomization_in(&path).is_none() => {
-                    self.visit(&path)
+                    self.visit(&path);
                 }
                 Place::Folder(_) => self.found.push(path),
                 Place::File(_) | Place::Outside if is_yaml(&path) => self.found.push(path),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kustomize_krm::{Manifests, ResourceRef, Source, Value};
 
 use super::substitute::{Lookup, substitute};
-use crate::system::follow::Objects;
+use crate::system::objects::Objects;
 use crate::{Build, Rendered};
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";

@@ -15,7 +15,7 @@ pub(super) enum Lookup<'v> {
 
 type Variables<'v> = dyn Fn(&str) -> Lookup<'v> + 'v;
 
-pub(super) fn substitute<'v>(text: &str, variables: &Variables<'v>) -> String {
+pub(super) fn substitute(text: &str, variables: &Variables<'_>) -> String {
     expand(text, variables, 0)
 }
 
@@ -35,7 +35,7 @@ pub(super) fn with_defaults(text: &str) -> String {
     })
 }
 
-fn expand<'v>(text: &str, variables: &Variables<'v>, depth: usize) -> String {
+fn expand(text: &str, variables: &Variables<'_>, depth: usize) -> String {
     let (mut result, mut rest) = (String::with_capacity(text.len()), text);
     while let Some((before, after)) = rest.split_once('$') {
         result.push_str(before);
@@ -70,7 +70,7 @@ fn braced(text: &str) -> Option<(&str, &str)> {
 }
 
 /// `None` if the variable is unknown, or Flux has no such form.
-fn evaluate<'v>(expression: &str, variables: &Variables<'v>, depth: usize) -> Option<String> {
+fn evaluate(expression: &str, variables: &Variables<'_>, depth: usize) -> Option<String> {
     let value_of = |name: &str| match variables(name) {
         _ if name.is_empty() || !name.chars().all(is_in_name) => None,
         Lookup::Set(value) => Some(value),

@@ -1,102 +1,146 @@
 //! Patches for a remote resource that was left out. kustomize fails on a patch that has no target of
 //! its own and matches nothing, which would hide all the rest of the build.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use kustomize_krm::{Manifests, Resource, Source, Value};
 
-use super::Stage;
 use super::entries::is_inline;
 use super::stage::Staged;
+use super::{Stage, named_in};
 use crate::{Omission, path};
 
 /// What shows that a step may give a resource a name that has nothing of its first.
 const RENAMING: [&str; 4] = ["/metadata/name", "metadata.name", "/kind", "Change"];
 
-/// By kind, the names of the resources that are in the repository.
-struct Local(HashMap<String, Vec<String>>);
+/// What the patches of one kustomization can reach in the repository.
+#[derive(Default)]
+struct Local {
+    /// By kind.
+    names: HashMap<String, Vec<String>>,
+    /// The texts of the steps that may rename a resource.
+    renamings: Vec<String>,
+    lacks_remotes: bool,
+}
 
 impl Stage {
     pub(super) fn drop_orphaned_patches(&mut self) {
-        if !self
+        let remotes = self
             .left_out
             .iter()
-            .any(|own| own.cause == Omission::Remote)
-        {
-            return;
-        }
-        let local = self.local();
-        let mut kustomizations = std::mem::take(&mut self.kustomizations);
-        let steps = self.files.values().filter_map(|staged| match staged {
-            Staged::Text(file) => Some(file.text().to_owned()),
-            Staged::Manifests(_) | Staged::Binary(_) => None,
-        });
-        let steps: Vec<_> = steps
-            .chain(kustomizations.values().map(|own| own.value.to_yaml()))
+            .filter(|own| own.cause == Omission::Remote);
+        let with_remotes: HashSet<_> = remotes
+            .filter_map(|own| own.place.file.as_deref())
             .collect();
-        for (folder, own) in &mut kustomizations {
-            let rest_of = |entry: &str| {
-                let file = path::join(folder, entry).and_then(|path| self.text_at(&path));
-                let text = file
-                    .map(|own| own.text())
-                    .or(Some(entry).filter(|own| is_inline(own)))?;
-                local.without_orphans(text, &steps)
-            };
-            if let Some(Value::Sequence(entries)) = own.value.get_mut("patchesStrategicMerge") {
-                entries.retain_mut(|entry| {
-                    let rest = entry.as_text().and_then(rest_of);
-                    replace(entry, rest, Value::from)
-                });
-            }
-            if let Some(Value::Sequence(entries)) = own.value.get_mut("patches") {
-                entries.retain_mut(|entry| {
-                    let own = entry.text("path").or(entry.text("patch"));
-                    let rest = own
-                        .filter(|_| entry.get("target").is_none())
-                        .and_then(rest_of);
-                    replace(entry, rest, |rest| Value::mapping([("patch", rest.into())]))
-                });
-            }
+        let all = self
+            .kustomizations
+            .iter()
+            .filter(|_| !with_remotes.is_empty());
+        let changed = all.filter_map(|(folder, own)| {
+            let has_patches = |key: &&str| !own.value.list(key).is_empty();
+            ["patches", "patchesStrategicMerge"]
+                .iter()
+                .find(|key| has_patches(key))?;
+            // A Component patches whatever lists it.
+            let is_component = own.value.text("kind") == Some("Component");
+            let local = self.local(
+                if is_component { &self.root } else { folder },
+                &with_remotes,
+            );
+            (local.lacks_remotes).then(|| {
+                (
+                    folder.clone(),
+                    self.without_orphans(folder, own.value.clone(), &local),
+                )
+            })
+        });
+        for (folder, value) in changed.collect::<Vec<_>>() {
+            self.kustomizations
+                .entry(folder)
+                .and_modify(|own| own.value = value);
         }
-        self.kustomizations = kustomizations;
     }
 
-    fn local(&self) -> Local {
-        let mut local = Local(HashMap::new());
-        let mut add =
-            |kind: &str, name: &str| local.0.entry(kind.into()).or_default().push(name.into());
-        for manifests in self
-            .manifests()
-            .flat_map(|file| Manifests::parse([file.source()]))
-        {
-            manifests
-                .resources()
-                .for_each(|own| add(own.kind(), own.name()));
+    fn without_orphans(&self, folder: &str, mut kustomization: Value, local: &Local) -> Value {
+        let rest_of = |entry: &str| {
+            let file = path::join(folder, entry).and_then(|path| self.text_at(&path));
+            let inline = Some(entry).filter(|own| is_inline(own));
+            local.without_orphans(file.map(|own| own.text()).or(inline)?)
+        };
+        if let Some(Value::Sequence(entries)) = kustomization.get_mut("patchesStrategicMerge") {
+            entries.retain_mut(|entry| {
+                let rest = entry.as_text().and_then(rest_of);
+                replace(entry, rest, Value::from)
+            });
         }
-        for (list, kind) in [
-            ("configMapGenerator", "ConfigMap"),
-            ("secretGenerator", "Secret"),
-        ] {
-            let generators = self
-                .kustomizations
-                .values()
-                .flat_map(|own| own.value.list(list));
-            generators.for_each(|own| add(kind, own.text("name").unwrap_or_default()));
+        if let Some(Value::Sequence(entries)) = kustomization.get_mut("patches") {
+            entries.retain_mut(|entry| {
+                let own = entry.text("path").or(entry.text("patch"));
+                let rest = own
+                    .filter(|_| entry.get("target").is_none())
+                    .and_then(rest_of);
+                replace(entry, rest, |rest| Value::mapping([("patch", rest.into())]))
+            });
+        }
+        kustomization
+    }
+
+    /// `with_remotes` are the paths of the kustomizations that have lost an entry.
+    fn local(&self, folder: &str, with_remotes: &HashSet<&str>) -> Local {
+        let (mut local, mut seen) = (Local::default(), HashSet::new());
+        let mut open = vec![folder.to_owned()];
+        while let Some(path) = open.pop() {
+            match (self.kustomizations.get(&path), self.files.get(&path)) {
+                _ if !seen.insert(path.clone()) => {}
+                (Some(own), _) => {
+                    local.lacks_remotes |= with_remotes.contains(own.file.path.as_str());
+                    local.add_kustomization(&own.value);
+                    let entries = named_in(own.value.clone()).into_iter();
+                    open.extend(entries.filter_map(|entry| path::join(&path, &entry)));
+                }
+                (_, Some(Staged::Manifests(file))) => {
+                    let manifests = Manifests::parse([file.source()]);
+                    for own in manifests.iter().flat_map(Manifests::resources) {
+                        local.add(own.kind(), own.name());
+                    }
+                }
+                (_, Some(Staged::Text(file))) => local.add_step(file.text()),
+                _ => {}
+            }
         }
         local
     }
 }
 
 impl Local {
-    /// `None` if it has none. A patch is no orphan if a prefix, a suffix or one of the `steps` could
-    /// have given a local resource its name.
-    fn without_orphans(&self, patches: &str, steps: &[String]) -> Option<String> {
+    fn add(&mut self, kind: &str, name: &str) {
+        self.names.entry(kind.into()).or_default().push(name.into());
+    }
+
+    fn add_step(&mut self, text: &str) {
+        let may_rename = RENAMING.iter().any(|own| text.contains(own));
+        self.renamings.extend(may_rename.then(|| text.to_owned()));
+    }
+
+    fn add_kustomization(&mut self, kustomization: &Value) {
+        self.add_step(&kustomization.to_yaml());
+        for (list, kind) in [
+            ("configMapGenerator", "ConfigMap"),
+            ("secretGenerator", "Secret"),
+        ] {
+            for generator in kustomization.list(list) {
+                self.add(kind, generator.text("name").unwrap_or_default());
+            }
+        }
+    }
+
+    /// `None` if there are none. A patch is no orphan if a prefix, a suffix or another step could have
+    /// given a local resource its name.
+    fn without_orphans(&self, patches: &str) -> Option<String> {
         let is_orphan = |patch: &Resource<'_>| {
-            let mut names = self.0.get(patch.kind()).into_iter().flatten();
-            let renames_to = |step: &String| {
-                step.contains(patch.name()) && RENAMING.iter().any(|own| step.contains(own))
-            };
-            !names.any(|own| patch.name().contains(own)) && !steps.iter().any(renames_to)
+            let mut names = self.names.get(patch.kind()).into_iter().flatten();
+            !names.any(|own| patch.name().contains(own))
+                && !self.renamings.iter().any(|own| own.contains(patch.name()))
         };
         let manifests = Manifests::parse([Source::new(patches)]).ok()?;
         let (orphans, rest): (Vec<_>, Vec<_>) = manifests.resources().partition(is_orphan);

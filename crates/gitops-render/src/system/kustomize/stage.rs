@@ -136,11 +136,11 @@ impl Stager<'_> {
             return None;
         };
         self.stage.inputs.insert(real.clone());
-        let read = self.tree.read(&real).and_then(|file| {
+        let parsed = self.tree.read(&real).and_then(|file| {
             let value = Value::parse(file.source()).map_err(|error| error.to_string())?;
             Ok(Kustomization { file, value })
         });
-        read.map_err(|why| self.refuse(why)).ok()
+        parsed.map_err(|why| self.refuse(why)).ok()
     }
 
     fn clean(
@@ -203,7 +203,7 @@ impl Stager<'_> {
         let visit = Visit { plugins, ..visit };
         if plugins.is_some() && is_inline(text) {
             let inline = Arc::new(File::new(&visit.file.path, text.as_str()));
-            *text = self.clean_plugins(visit, &inline).text().to_owned();
+            self.clean_plugins(visit, &inline).text().clone_into(text);
             return !text.is_empty();
         }
         let place = self.resolve(visit, visit.folder, text);

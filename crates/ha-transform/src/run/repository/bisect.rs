@@ -35,7 +35,7 @@ pub(super) fn run<'t>(
         match (harm(trial, tried.clone())?, some) {
             (None, _) => harmless = tried,
             (Some(why), [only]) => {
-                guilty.extend(only.iter().map(|own| (own.key.clone(), Refusal::new(&why))))
+                guilty.extend(only.iter().map(|own| (own.key.clone(), Refusal::new(&why))));
             }
             (Some(_), []) => {}
             (Some(_), _) => {

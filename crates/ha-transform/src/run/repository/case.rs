@@ -10,9 +10,12 @@ use super::judge::{self, Hearing, Judgement};
 use super::live::LiveSet;
 use super::policies::Chosen;
 use super::view::View;
-use crate::report::{Error, Finding};
+use crate::report::{Error, Explanation, Finding};
 use crate::source::{Blocked, Instance, WriteBlocker};
 use crate::write::step::{Slot, Step};
+
+pub(super) const GIVE_ITS_PATH: &str =
+    "give that path too, or run `ha-transform render --patches --in-place`";
 
 /// Why a step is not taken, and what a person can do instead.
 #[derive(Clone, Debug)]
@@ -34,6 +37,8 @@ pub(super) struct Case<'e> {
     dropped: BTreeSet<(usize, Slot)>,
     /// The findings that were fixable before any part was blocked.
     first_fixes: Vec<(Finding, Rc<Chosen>)>,
+    /// The explanations of that time.
+    first_plans: Vec<Explanation>,
 }
 
 impl Refusal {
@@ -65,6 +70,7 @@ impl<'e> Case<'e> {
             is_outdated: true,
             dropped: BTreeSet::new(),
             first_fixes: Vec::new(),
+            first_plans: Vec::new(),
         };
         case.judge(job)?;
         Ok(case)
@@ -81,7 +87,7 @@ impl<'e> Case<'e> {
             };
             let earlier = std::mem::replace(&mut self.judgement, judge::run(job, hearing)?);
             if self.first_fixes.is_empty() {
-                self.first_fixes = earlier.findings;
+                (self.first_fixes, self.first_plans) = (earlier.findings, earlier.workloads);
                 self.first_fixes.retain(|(finding, _)| finding.fixable);
             }
         }
@@ -146,6 +152,19 @@ impl<'e> Case<'e> {
             );
         }
         self.judgement.findings.extend(lost);
+
+        // Asked about a cluster, it should say what its workloads need, wherever their files are.
+        let is_outside = |own: &WriteBlocker| matches!(own, WriteBlocker::Refused { remedy, .. } if *remedy == GIVE_ITS_PATH);
+        for (last, first) in self.judgement.workloads.iter_mut().zip(self.first_plans) {
+            let blockers = self
+                .blocked
+                .get(&(last.resource.clone(), last.workload.clone()));
+            if blockers.is_some_and(|all| all.values().all(is_outside))
+                && last.subject() == first.subject()
+            {
+                *last = first;
+            }
+        }
         self.judgement
     }
 }

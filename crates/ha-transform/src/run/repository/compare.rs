@@ -255,12 +255,14 @@ fn is_done(action: &Action, after: &Value) -> bool {
         Action::MarkSingletons(all) => is.and_then(Value::as_text) == Some(all),
         Action::Remove => *after == Value::Null,
         Action::Regenerate(new) => {
-            let mut labels = new
-                .at(["metadata", "labels"])
-                .into_iter()
-                .flat_map(Value::entries);
-            is == new.get("spec")
-                && labels.all(|(key, own)| after.at(["metadata", "labels", key]) == Some(own))
+            let has_all = |map| {
+                let mut wanted = new
+                    .at(["metadata", map])
+                    .into_iter()
+                    .flat_map(Value::entries);
+                wanted.all(|(key, own)| after.at(["metadata", map, key]) == Some(own))
+            };
+            is == new.get("spec") && has_all("labels") && has_all("annotations")
         }
         Action::Forget | Action::Add(_) => true,
     }

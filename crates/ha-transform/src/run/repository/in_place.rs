@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gitops_render::{Build, Edits, File, path};
 use kustomize_krm::{Edit, Resource, Value};
 
-use super::case::{Case, Refusal};
+use super::case::{Case, GIVE_ITS_PATH, Refusal};
 use super::originals::{Index, Originals};
 use super::proposals::{Chosen, Key, Selection, Site, Writer};
 use super::transfer::{self, Wording};
@@ -14,8 +14,7 @@ use super::view::Document;
 use super::{Job, Writing};
 use crate::report::Part;
 
-pub(super) const WITH_PATCHES: &str =
-    "run `ha-transform render --patches --in-place`, which edits no base";
+const WITH_PATCHES: &str = "run `ha-transform render --patches --in-place`, which edits no base";
 const LISTS: [&str; 2] = ["resources", "bases"];
 
 pub(super) struct InPlace {
@@ -49,7 +48,7 @@ pub(super) fn against_editing(job: &Job<'_>, file: &File) -> Option<Refusal> {
         _ if job.repository.is_given(path) => None,
         _ => Some(
             Refusal::new(format!("{path} is ignored, or outside the given paths"))
-                .advise("give that path too, or run `ha-transform render --patches --in-place`"),
+                .advise(GIVE_ITS_PATH),
         ),
     }
 }
@@ -168,7 +167,7 @@ impl InPlace {
         for (file, is_editable) in self.kustomizations.values() {
             let mut own = Vec::new();
             let text = kustomize_krm::rewrite(file.source(), |value| {
-                own = unlist(value, &file.path, &emptied)
+                own = unlist(value, &file.path, &emptied);
             });
             match text {
                 Ok(text) if *is_editable && !own.is_empty() => {

@@ -1,6 +1,6 @@
 //! Running the engine on a view.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use gitops_render::{Build, Environment, path};
@@ -10,12 +10,12 @@ use super::live::LiveSet;
 use super::originals::{Index, Originals};
 use super::policies::Chosen;
 use super::view::{Document, View};
-use super::{Job, Writing, transfer};
+use super::{Job, transfer};
 use crate::policy::Policy;
 use crate::report::{Error, Explanation, Finding, PassedOver, Purpose};
 use crate::rules::Matches;
 use crate::run::engine::{self, Routine, Run, RunOptions};
-use crate::source::{Blocked, Layout, Records, Scope, Sources, WorkloadKey, WriteBlocker};
+use crate::source::{Blocked, Layout, Scope, Sources, WorkloadKey, WriteBlocker};
 use crate::write::step::Step;
 
 #[derive(Default)]
@@ -73,13 +73,9 @@ pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Erro
     for chosen in view.distinct_policies() {
         let policy = chosen.policy.with_variables(&view.counts);
         let layout = layout(hearing, &manifests, chosen);
-        let mut scope = Scope::new(&manifests, Some(&policy))?
+        let scope = Scope::new(&manifests, Some(&policy))?
             .within(&layout)
             .with_context(context(view, &manifests, chosen));
-        // A patch adds to what the files have, and takes nothing back.
-        if job.writing == Writing::Patches {
-            scope.records = Records::Keep;
-        }
         let options = RunOptions {
             purpose: policy.purpose(job.purpose),
             live: live.as_ref(),
@@ -89,7 +85,6 @@ pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Erro
         let sources = Sources::read(&manifests, &scope)?;
         let mut run = engine::run(&sources, &scope, options);
         let steps = std::mem::take(&mut run.steps).into_iter();
-        let steps = steps.filter(|step| !(step.gives_up && job.writing == Writing::Patches));
         (judgement.steps)
             .extend(steps.filter_map(|step| step.map(|own| positions.get(&own).copied())));
         judgement.add(run, chosen);
@@ -110,9 +105,8 @@ pub(super) fn transformed(
         let sources = documents.iter().map(|own| source(build, own, &index));
         let manifests = Manifests::parse(sources).map_err(Error::Input)?;
         let positions: HashMap<_, _> = manifests.resources().zip(0..).collect();
-        let nothing = BTreeMap::new();
         let layout = Layout {
-            unfollowed: Some(&nothing),
+            is_of_render: true,
             ..Layout::default()
         };
         let scope = Scope::new(&manifests, Some(policy))?.within(&layout);
@@ -181,6 +175,7 @@ pub(super) fn layout<'m>(
             .filter(|(_, own)| Rc::ptr_eq(own, chosen))
             .map(|(build, _)| build)
             .collect(),
+        is_of_render: true,
         unfollowed: Some(&environment.unfollowed),
         blocked: Some(hearing.blocked),
         ..Layout::default()

@@ -75,6 +75,7 @@ pub(super) fn run(
     });
     let layout = Layout {
         unwritable: unwritable.collect(),
+        unfollowed: Some(&rendering.unfollowed),
         ..Layout::default()
     };
     let scope = Scope::new(&manifests, given(job, chosen.as_deref()))?.within(&layout);

@@ -74,9 +74,14 @@ impl Merged {
                     !job.is_excluded(file) && !is_outside
                 })
             };
-            judgement
-                .findings
-                .retain(|(own, _)| is_shown(&own.location));
+            judgement.findings.retain_mut(|(own, _)| {
+                // It says why a given file is not edited, though the fault lies elsewhere.
+                let is_in_the_way = own.rule == Rule::FailedBuild && !is_shown(&own.location);
+                if is_in_the_way {
+                    own.severity = Severity::Info;
+                }
+                is_in_the_way || is_shown(&own.location)
+            });
             judgement.workloads.retain(|own| is_shown(&own.location));
             judgement.passed_over.retain(|own| is_shown(&own.location));
             judgement

@@ -71,7 +71,7 @@ pub(super) struct Policies<'r> {
 #[derive(Default)]
 struct Unlisted {
     listed: Arc<HashSet<String>>,
-    /// The given files of configuration that nothing builds.
+    /// The given files of configuration that nothing builds, and that lie above no build.
     loose: Vec<Rc<Config>>,
     /// The given files with chart maps that no kustomization lists.
     maps: Vec<Rc<Config>>,
@@ -115,9 +115,18 @@ impl<'r> Policies<'r> {
         let pure = |file: &Arc<File>| self.config(file).filter(|own| own.is_pure);
         let given = self.repository.given_files().iter();
         let unlisted = given.filter(|file| !rendering.listed.contains(&file.path));
+        let is_for_some_build = |config: &Rc<Config>| {
+            let mut builds = rendering.environments.iter().flat_map(|own| &own.builds);
+            builds.any(|build| path::is_within(&build.folder, path::parent(&config.path)))
+        };
         self.unlisted.get_or_init(|| Unlisted {
             listed: Arc::clone(&rendering.listed),
-            loose: rendering.loose.iter().filter_map(pure).collect(),
+            loose: rendering
+                .loose
+                .iter()
+                .filter_map(pure)
+                .filter(|own| !is_for_some_build(own))
+                .collect(),
             maps: unlisted
                 .filter_map(pure)
                 .filter(|own| own.has_maps())

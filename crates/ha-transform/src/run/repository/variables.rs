@@ -9,7 +9,7 @@ use gitops_render::{Environment, Rendered};
 use kustomize_krm::{Source, Value};
 
 use crate::kube::Variable;
-use crate::record::ManagedField;
+use crate::policy::{APPLIED, GENERATED_FOR};
 
 /// The variables that are whole numbers, and the same in each build that has them.
 pub(super) fn counts_of(environment: &Environment) -> BTreeMap<String, String> {
@@ -34,14 +34,20 @@ pub(super) fn restore(resource: &Rendered, counts: &BTreeMap<String, String>) ->
     let [value, template] =
         [&*resource.text, template].map(|text| Value::parse(Source::new(text)).ok());
     let (mut value, template) = (value?, template?);
-    if !restore_in(value.get_mut("spec")?, template.get("spec")?, counts) {
-        return None;
+    let has_counts = restore_in(value.get_mut("spec")?, template.get("spec")?, counts);
+    // The record has such a count too, and a generated resource names its workload as that is written.
+    let marks = [has_counts.then_some(APPLIED), Some(GENERATED_FOR)]
+        .into_iter()
+        .flatten();
+    let marks = marks.map(|key| ["metadata", "annotations", key]);
+    let marks: Vec<_> = marks
+        .filter_map(|keys| Some((keys, template.at(keys)?)))
+        .collect();
+    let is_restored = has_counts || !marks.is_empty();
+    for (keys, mark) in marks {
+        value.set(keys, mark.clone());
     }
-    // The record has such a count too.
-    if let Some(record) = ManagedField::Record.get(&template) {
-        ManagedField::Record.set(&mut value, record.clone());
-    }
-    Some(value)
+    is_restored.then_some(value)
 }
 
 fn restore_in(value: &mut Value, template: &Value, counts: &BTreeMap<String, String>) -> bool {

@@ -7,11 +7,9 @@ use std::sync::Arc;
 use gitops_render::{Build, Environment, FunctionKind, Rendered};
 use kustomize_krm::{Source, Value, is_namespaced};
 
-use super::originals::Originals;
 use super::policies::{self, Chosen};
 use super::{Job, Writing, judge, variables};
-use crate::policy::{APPLIED, Mode, is_ours, runs_us};
-use crate::record::ManagedField;
+use crate::policy::{Mode, is_ours, runs_us};
 use crate::report::{Error, Part};
 
 /// A change to one of these bears on other workloads only through the labels of its pods.
@@ -79,7 +77,6 @@ impl View {
                 .filter(|own| !is_ours(&own.reference));
             let documents = resources.map(|own| Document::new(position, build, own, &view.counts));
             let mut documents: Vec<_> = documents.collect();
-            restore_records(&mut documents);
             mark_doubts(build, &mut documents);
             if job.writing != Writing::Preview && !build.is_by_flux() {
                 run_wired(build, &mut documents)?;
@@ -133,33 +130,6 @@ impl Document {
     }
 }
 
-/// A patch that replaces all annotations takes the record with them.
-fn restore_records(documents: &mut [Document]) {
-    let may_lack = |own: &Document| {
-        let origin = own.rendered.origin.as_ref();
-        own.rendered.reference.kind != "Service"
-            && !own.text.contains(APPLIED)
-            && origin.is_some_and(|origin| origin.file.text().contains(APPLIED))
-    };
-    let lacking = documents.iter().filter(|own| may_lack(own));
-    let origins: Vec<_> = lacking
-        .filter_map(|own| own.rendered.origin.clone())
-        .collect();
-    let originals = Originals::of(origins.iter());
-    let index = originals.index();
-    for document in documents
-        .iter_mut()
-        .filter(|own| !own.text.contains(APPLIED))
-    {
-        let original = index.get(document.rendered.origin.as_ref());
-        if let Some(record) = original.and_then(|own| own.annotation(APPLIED)) {
-            let mut value = document.value();
-            ManagedField::Record.set(&mut value, record.into());
-            document.set(&value);
-        }
-    }
-}
-
 fn mark_doubts(build: &Build, documents: &mut [Document]) {
     let mut plugins = build.functions.iter();
     let plugin = plugins.find(|own| own.kind == FunctionKind::Transformer && !runs_us(own));
@@ -201,7 +171,9 @@ fn run_wired(build: &Build, documents: &mut Vec<Document>) -> Result<(), Error> 
         let policy = policies::of_function(function)?;
         if let Some(policy) = policy.filter(|own| own.mode() == Mode::Transform) {
             *documents = judge::transformed(build, std::mem::take(documents), &policy)?;
-            documents.iter_mut().for_each(|own| own.is_wired = true);
+            for document in &mut *documents {
+                document.is_wired = true;
+            }
         }
     }
     Ok(())

@@ -26,12 +26,12 @@ pub(super) fn blocked<'m>(
             .all(HELM, "HelmRelease")
             .find(|release| is_labelled_by(cause, *release));
         let applied = release.unwrap_or(cause);
-        let owner = match layout.filter(|own| own.is_of_render()) {
+        let owner = match layout.filter(|own| own.is_of_render) {
             Some(layout) => {
-                let applier = layout.appliers.get(&applied).copied();
+                let known = layout.appliers.get(&applied).copied();
                 layers
                     .iter()
-                    .find(|layer| **layer != applied && Some(&layer.reference()) == applier)
+                    .find(|layer| **layer != applied && Some(&layer.reference()) == known)
             }
             None => (layers.iter().find(|layer| is_labelled_by(applied, **layer)))
                 .or_else(|| by_folder(applied, &layers)),

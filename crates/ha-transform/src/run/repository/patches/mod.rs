@@ -138,6 +138,14 @@ fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Re
     let Some(first) = steps.first() else {
         return Ok(());
     };
+    if first.step.gives_up {
+        let refusal = Refusal::new("a skipped workload gets no patches");
+        let refusal = refusal.advise("run `ha-transform render --in-place`");
+        return Err(steps
+            .iter()
+            .map(|own| (own.key.clone(), refusal.clone()))
+            .collect());
+    }
     let manifests = Manifests::parse([template(first.document)]).ok();
     let Some(resource) = manifests.as_ref().and_then(|own| own.resources().next()) else {
         return Ok(());

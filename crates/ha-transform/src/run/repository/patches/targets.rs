@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gitops_render::{Build, Root};
-use kustomize_krm::{Manifests, Source};
+use kustomize_krm::{Manifests, Resource, Source};
 
 use crate::run::repository::case::{Case, Refusal};
 use crate::run::repository::judge::originals_of;
@@ -31,10 +31,10 @@ pub(super) fn sites(
             .as_deref()
             .and_then(|own| Manifests::parse([Source::new(own)]).ok());
         let template = template.as_ref().and_then(|own| own.resources().next());
-        let present = template.map_or(rendered.reference.clone(), |own| own.reference());
+        let present = template.map_or(rendered.reference.clone(), Resource::reference);
         let first = index
             .get(rendered.origin.as_ref())
-            .map_or(present.clone(), |own| own.reference());
+            .map_or(present.clone(), Resource::reference);
         Identity {
             names: [first.name, present.name],
             namespaces: [first.namespace, present.namespace],
