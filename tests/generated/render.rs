@@ -94,9 +94,10 @@ impl Render {
                 continue;
             }
             // A generated budget is known by the pods that it protects, whatever it is called.
+            // One that protects none has only its name.
             let mut owners = self.protected_by(object);
             if owners.is_empty() {
-                owners.push("no workload".to_owned());
+                owners.push(format!("{} alone", id(object)));
             }
             for owner in owners {
                 append(&mut facts, (owner, "budget".to_owned()), &meaning["spec"]);

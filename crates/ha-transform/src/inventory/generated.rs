@@ -64,14 +64,11 @@ fn owner<'m>(
     let is_namesake =
         |resource: &&Resource<'_>| generated.name() != name && resource.name().contains(name);
     let is_written_so = |own: &&Resource<'_>| own.origin().is_some_and(|own| own.name() == name);
+    // A render is read alike whether or not it still has the names from the middle of its build.
+    let is_named =
+        |own: &&Resource<'_>| named.contains(own) && (own.origin().is_none() || own.name() == name);
     let owner = only(of_kind().filter(is_written_so).collect())
-        .or_else(|| {
-            only(
-                of_kind()
-                    .filter(|resource| named.contains(resource))
-                    .collect(),
-            )
-        })
+        .or_else(|| only(of_kind().filter(is_named).collect()))
         .or_else(|| only(of_kind().filter(is_namesake).collect()))
         // A person has renamed the workload, which still has the record of the same run.
         .or_else(|| {

@@ -1,6 +1,6 @@
 //! The judgements of all environments as one, with each finding once.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use gitops_render::{Edits, File, Rendering};
@@ -22,7 +22,8 @@ pub(in crate::run) struct Merged {
     purpose: Purpose,
     edits: Edits,
     findings: IndexMap<Sameness, (Finding, Rc<Chosen>)>,
-    workloads: IndexMap<Explanation, Explanation>,
+    /// Tenants of one base in one build are told apart by their turn.
+    workloads: IndexMap<(Explanation, usize), Explanation>,
     passed_over: IndexSet<PassedOver>,
     not_inspected: BTreeSet<WorkloadKey>,
     /// By the file of each.
@@ -136,11 +137,12 @@ impl Merged {
             finding.builds.extend(build.cloned());
             self.add_finding(finding, chosen);
         }
+        let mut turns = HashMap::<_, usize>::new();
         for workload in judgement.workloads {
-            let known = self
-                .workloads
-                .entry(workload.sentences())
-                .or_insert(workload);
+            let turn = turns.entry(workload.sentences()).or_default();
+            *turn += 1;
+            let key = (workload.sentences(), *turn);
+            let known = self.workloads.entry(key).or_insert(workload);
             add_builds(&mut known.builds, build.cloned());
         }
         self.passed_over.extend(judgement.passed_over);
