@@ -40,6 +40,43 @@ fn git_applies_the_diff_to_give_what_in_place_gives() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn git_applies_the_diff_however_the_paths_are_given() {
+    for (folder, paths, applied_in) in [
+        (".", "./app", "."),
+        (".", "./app/../app/web.yaml", "."),
+        (".", "$PWD/app", "."),
+        (".", "file.yaml", "."),
+        (".", "folder", "."),
+        ("app", ".", "app"),
+        ("app", "../app", "app"),
+        ("other", "../app", "."),
+    ] {
+        let sandbox = Sandbox::new().with("app/web.yaml", crate::support::deployment("web"));
+        let script = format!(
+            "set -eo pipefail; git init --quiet; mkdir other; ln -s app folder; ln -s app/web.yaml file.yaml
+             (cd {folder}; ha-transform render --diff {paths}) | (cd {applied_in}; git apply)"
+        );
+        sandbox.shell(&script).ok();
+        assert_eq!(budgets(&sandbox.read("app/web.yaml")).len(), 1, "{paths}");
+        assert!(sandbox.path("file.yaml").is_symlink());
+    }
+}
+
+#[test]
+#[ignore = "needs root, or a second group"]
+fn in_place_keeps_a_files_group() {
+    let sandbox = Sandbox::new().with("web.yaml", crate::support::deployment("web"));
+    let script = r#"set -e
+        group=$(id -G | tr ' ' '\n' | grep -vx "$(id -g)" | head -1)
+        chgrp "${group:=4242}" web.yaml
+        ha-transform render --in-place .
+        test "$(stat --format %g web.yaml)" = "$group""#;
+    sandbox.shell(script).ok();
+    assert_eq!(budgets(&sandbox.read("web.yaml")).len(), 1);
+}
+
+#[test]
 #[ignore = "needs script"]
 fn at_a_terminal_with_no_input_it_prints_help_instead_of_waiting() {
     let shown = Sandbox::new()

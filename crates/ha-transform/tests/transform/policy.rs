@@ -50,6 +50,11 @@ fn a_mistake_names_its_file_line_and_field_and_suggests_the_near_miss() {
 fn every_kind_of_mistake_is_explained() {
     let cases = [
         ("default: {}", "did you mean `defaults`?"),
+        ("repository: {excludes: []}", "did you mean `exclude`?"),
+        ("repository: {exclude: ['a/[b']}", "unclosed"),
+        ("workloads: [{target: {path: 'a/{b'}}]", "unclosed"),
+        ("repository: {clusters: {a: ../b}}", "inside the repository"),
+        ("repository: {sources: {apps: .}}", "`KIND/NAMESPACE/NAME`"),
         ("defaults: {replicas: 3}", "did you mean `minReplicas`?"),
         ("defaults: {minReplicas: 0}", "1 or more"),
         (
