@@ -205,8 +205,8 @@ impl Pipe {
         output_of("the pipe", self.run("ha-transform render", build)).map(Render::new)
     }
 
-    /// The record is taken off first. It goes stale under any rename, and a budget that it lists is
-    /// reported as stale in place of what is wrong with it.
+    /// The record is taken off first. A budget that it lists is reported as stale in place of what is
+    /// wrong with it.
     fn warnings(&self, render: &Render) -> Result<BTreeSet<String>, String> {
         let generated = render.objects.iter().filter(|it| render::is_generated(it));
         let generated: Vec<_> = generated.map(render::id).collect();

@@ -141,8 +141,24 @@ fn head(
 }
 
 fn marked(workload: &Workload<'_>, head: Value, field: ManagedField, spec: Value) -> Value {
+    let mark = earlier_mark(workload, &head).unwrap_or_else(|| workload.owner_mark());
     let mut draft = Draft::new(head, &workload.selector);
-    draft.annotate(GENERATED_FOR, workload.owner_mark());
+    draft.annotate(GENERATED_FOR, mark);
     draft.set(field, Some(spec));
     draft.into_value()
+}
+
+/// A finished build has given both names its prefix, and the mark none. That makes nothing stale.
+fn earlier_mark(workload: &Workload<'_>, head: &Value) -> Option<String> {
+    let mark = head
+        .at(["metadata", "annotations", GENERATED_FOR])?
+        .as_text()?;
+    let (kind, name) = mark.rsplit_once('/')?;
+    let present = workload.owner_mark();
+    let (present_kind, present_name) = present.rsplit_once('/')?;
+    let (prefix, suffix) = present_name.split_once(name)?;
+    let own = head.at(["metadata", "name"])?.as_text()?;
+    let is_finished = workload.resource.previous_names().next().is_none();
+    (is_finished && kind == present_kind && own.starts_with(prefix) && own.ends_with(suffix))
+        .then(|| mark.to_owned())
 }
