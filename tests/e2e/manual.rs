@@ -71,6 +71,8 @@ const FLUX_FILES: [(&str, &str); 5] = [
     ),
 ];
 
+const WEB: &str = "examples/kustomize/base/web.yaml";
+
 const PRELUDE: &str = r#"set -eo pipefail
 export HOME=$PWD/.home XDG_DATA_HOME=$PWD/.home
 git config --file "$HOME/.gitconfig" user.name test
@@ -78,25 +80,28 @@ git config --file "$HOME/.gitconfig" user.email test@example.com
 git init --quiet && git add --all && git commit --quiet --message start
 "#;
 
-/// A repository with all that the pages name.
-fn users_repository() -> Sandbox {
+fn flux_repository() -> Sandbox {
     let policy = "apiVersion: ha-transform.dev/v1\nkind: HighAvailability\nmetadata: {name: ha}\n\
                   spec: {defaults: {minReplicas: 3}}\n";
-    let nodes = ["a", "b", "c"].map(|name| NODE.replace("NAME", name));
     let sandbox = Sandbox::new()
         .with(".home/.gitconfig", "")
-        .with(".ignore", "examples\nmy-package\n")
-        .with(".nodes.yaml", nodes.join("---\n"))
         .with("ha.yaml", policy)
-        .with("optional-parts.yaml", "{}");
-    let web = read("examples/kustomize/base/web.yaml");
-    for (path, text) in FLUX_FILES.into_iter().chain([
-        ("apps/base/web.yaml", &*web),
-        ("overlays/prod/web.yaml", &web),
-        ("overlays/prod/kustomization.yaml", "resources: [web.yaml]"),
-    ]) {
+        .with("apps/base/web.yaml", read(WEB));
+    for (path, text) in FLUX_FILES {
         sandbox.write(path, text);
     }
+    sandbox
+}
+
+/// That, with all else that the pages name.
+fn users_repository() -> Sandbox {
+    let nodes = ["a", "b", "c"].map(|name| NODE.replace("NAME", name));
+    let sandbox = flux_repository()
+        .with(".ignore", "examples\nmy-package\n")
+        .with(".nodes.yaml", nodes.join("---\n"))
+        .with("optional-parts.yaml", "{}")
+        .with("overlays/prod/kustomization.yaml", "resources: [web.yaml]")
+        .with("overlays/prod/web.yaml", read(WEB));
     for (from, to) in [
         ("examples", "examples"),
         ("examples/kpt/shop", "my-package"),
@@ -162,17 +167,14 @@ fn flux_builds_what_its_recipe_commits() {
     let page = read("docs/gitops.md");
     let mut blocks = page.split("```");
     let recipe = blocks.find_map(|block| block.strip_prefix("sh\n")).unwrap();
-    let sandbox = users_repository();
+    let sandbox = flux_repository();
     sandbox.run("ha-transform check clusters/prod").exits(1);
     sandbox
         .shell(&format!("{PRELUDE}{}", as_script(recipe)))
         .ok();
 
     sandbox.run("ha-transform check clusters/prod").ok();
-    assert_eq!(
-        sandbox.read("apps/base/web.yaml"),
-        read("examples/kustomize/base/web.yaml")
-    );
+    assert_eq!(sandbox.read("apps/base/web.yaml"), read(WEB));
     let applied = sandbox
         .run("flux build kustomization apps --dry-run --path apps/prod --kustomization-file clusters/prod/apps.yaml")
         .ok();

@@ -64,4 +64,6 @@ pub enum Reach {
     Given,
     /// Everything that takes in a given file.
     AllUsers,
+    /// That, and every cluster.
+    AllClusters,
 }

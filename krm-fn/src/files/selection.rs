@@ -72,6 +72,7 @@ fn note_skipped(skipped: &Skipped) {
             "it holds a chart's templates; pipe `helm template` in",
         ),
         Skipped::Template(name) => (name.clone(), "it is a template"),
+        Skipped::Link(name) => (name.clone(), "it is a link that leaves the repository"),
         Skipped::Fragment(name) => (
             name.clone(),
             "a kustomization uses it as a patch or as data",

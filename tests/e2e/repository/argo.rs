@@ -3,8 +3,8 @@
 use pretty_assertions::assert_eq;
 use serde_json::Value;
 
-use super::{RECREATE, patching, render};
-use crate::support::{Sandbox, deployment};
+use super::{BUDGET, RECREATE, layer, patching, render};
+use crate::support::{Sandbox, autoscaler, budgets, deployment};
 
 const URL: &str = "https://example.com/org/fleet.git";
 const HERE: &str = "server: 'https://kubernetes.default.svc'";
@@ -206,7 +206,7 @@ fn what_cannot_be_followed_is_reported_with_why() {
         ),
         (application("a", "path: chart", HERE), "chart is a chart"),
         (
-            set("", "{clusters: {}}", "apps/web", "a"),
+            set("", "{clusters: {}}", "apps/{{name}}", "a"),
             "its `clusters` generator cannot be run",
         ),
         (
@@ -221,4 +221,48 @@ fn what_cannot_be_followed_is_reported_with_why() {
             assert!(messages.contains(why), "{messages}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_patch_counts_from_beside_the_kustomization_and_from_a_set_with_any_generator() {
+    let patch = patching(RECREATE);
+    let source = format!("path: apps/web, kustomize: {{{patch}}}");
+    let of_clusters =
+        set("", "{clusters: {}}", "PATH", "{{name}}").replace("path: 'PATH'", &source);
+    for (file, text) in [
+        ("apps/web/app.yaml", application("web", &source, HERE)),
+        (
+            "apps/web/app.yaml",
+            layer("web", &format!("path: ./apps/web, {patch}")),
+        ),
+        ("argo/root.yaml", of_clusters),
+    ] {
+        let sandbox = repository("").with(file, &text);
+        render(&sandbox, ".");
+        assert_eq!(
+            sandbox.read("apps/web/web.yaml"),
+            deployment("web"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn an_autoscaler_and_a_budget_count_from_an_application_in_another_folder() {
+    let destination = format!("{HERE}, namespace: shop");
+    let sandbox = repository(&application("web", "path: apps/web", &destination))
+        .with(
+            "platform/app.yaml",
+            application("scaling", "path: scaling", &destination),
+        )
+        .with("scaling/hpa.yaml", autoscaler("web", 2))
+        .with("scaling/budget.yaml", BUDGET);
+    render(&sandbox, ".");
+    let web = sandbox.read("apps/web/web.yaml");
+    assert!(
+        web.contains("replicas: 1") && budgets(&web).is_empty(),
+        "{web}"
+    );
 }

@@ -6,8 +6,8 @@ use std::sync::mpsc;
 
 use pretty_assertions::assert_eq;
 
-use super::{overlays, render, replicas};
-use crate::support::{Sandbox, deployment};
+use super::{BUDGET, layer, overlays, render, replicas};
+use crate::support::{Sandbox, autoscaler, budgets, deployment};
 
 /// The URL of a server that gives `body` for anything, or never answers, and the requests to it.
 fn serve(body: Option<String>) -> (String, mpsc::Receiver<()>) {
@@ -145,6 +145,9 @@ fn a_remote_workload_is_left_out_with_its_patch_or_fetched_and_patched() {
             .read("b/ha-transform/patches.yaml")
             .contains("name: remote")
     );
+    let fetched = sandbox.files("b");
+    render(&sandbox, "--patches b");
+    assert_eq!(sandbox.files("b"), fetched);
 }
 
 #[test]
@@ -176,4 +179,69 @@ fn odd_names_and_links_within_the_repository_build() {
     render(&sandbox, ".");
     assert_eq!(replicas(&sandbox, "b"), 2);
     assert_eq!(sandbox.messages("."), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_patch_for_a_charts_resource_fails_no_build() {
+    let sandbox = overlays(
+        "helmCharts: [{name: redis}]\n\
+         patches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: redis}}'}]",
+    );
+    render(&sandbox, ".");
+    assert_eq!(replicas(&sandbox, "a"), 2);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn the_message_of_a_failed_build_quotes_no_secret() {
+    for fault in [
+        "secretGenerator: [{name: a, literals: [A=hunter2, B]}]",
+        "secretGenerator: [{name: a, literals: [hunter2]}]",
+        "patches: [{patch: '{apiVersion: v1, kind: Secret, stringData: {a: hunter2}}'}]",
+        "patchesStrategicMerge: ['{apiVersion: v1, kind: Secret, stringData: {a: hunter2}}']",
+        "transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, patch: hunter2}']",
+        "- secret.yaml",
+    ] {
+        let secret = "{apiVersion: v1, kind: Secret, metadata: {annotations: {a: hunter2}}, stringData: {a: hunter2}}";
+        let sandbox = overlays(fault).with("b/secret.yaml", secret);
+        let messages = sandbox.messages("b").join("\n");
+        assert!(
+            messages.contains("failed-build") && !messages.contains("hunter2"),
+            "{messages}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn the_autoscaler_and_budget_of_a_layer_that_fails_still_count() {
+    let sandbox = overlays("")
+        .with("clusters/prod/apps.yaml", layer("apps", "path: ./a"))
+        .with(
+            "clusters/prod/scaling.yaml",
+            layer("scaling", "path: ./scaling"),
+        )
+        .with(
+            "scaling/kustomization.yaml",
+            "namespace: a\nresources: [hpa.yaml, budget.yaml, typo.yaml]",
+        )
+        .with("scaling/hpa.yaml", autoscaler("web", 2))
+        .with("scaling/budget.yaml", BUDGET);
+    render(&sandbox, ".");
+    let web = sandbox.read("base/web.yaml");
+    assert!(
+        web.contains("replicas: 1") && budgets(&web).is_empty(),
+        "{web}"
+    );
+}
+
+#[test]
+fn a_link_out_of_the_repository_is_not_followed() {
+    let elsewhere = Sandbox::new().with("web.yaml", deployment("web"));
+    let sandbox = Sandbox::new().with("api.yaml", deployment("api"));
+    std::os::unix::fs::symlink(elsewhere.path("web.yaml"), sandbox.path("web.yaml")).unwrap();
+    let finished = sandbox.run("ha-transform render -i .");
+    finished.says("a link that leaves the repository").ok();
+    assert_eq!(elsewhere.read("web.yaml"), deployment("web"));
 }

@@ -364,6 +364,7 @@ fn an_upgrade_is_judged_root_by_root_against_another_checkout() {
             .join("\n")
             .contains("destructive-upgrade")
     );
+    next.write("saved.txt", deployment("other"));
     next.run("ha-transform check --previous saved.txt .")
         .exits(2)
         .says("has a counterpart");

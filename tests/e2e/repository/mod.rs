@@ -8,6 +8,7 @@ mod flux;
 mod flux_oracle;
 mod in_place;
 mod patches;
+mod patches_later;
 mod scope;
 
 use serde_yaml::Value;

@@ -139,3 +139,46 @@ fn check_calls_fixable_only_what_render_on_the_same_paths_fixes() {
         .ok();
     assert_eq!(sandbox.files(""), before);
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_policy_or_attributes_below_the_given_path_count() {
+    for (file, text) in [
+        ("a/ha.yaml", policy("repository: {exclude: [base]}")),
+        (
+            "base/.gitattributes",
+            "/web.yaml linguist-generated\n".into(),
+        ),
+    ] {
+        let sandbox = overlays("").with(file, text);
+        render(&sandbox, ".");
+        assert_eq!(sandbox.read("base/web.yaml"), deployment("web"), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn the_roots_of_a_repository_within_the_paths_are_built() {
+    let sandbox = Sandbox::new().with("clone/.git/HEAD", "");
+    for (name, text) in overlays(&patching(RECREATE)).files("") {
+        sandbox.write(&format!("clone/{name}"), text);
+    }
+    render(&sandbox, ".");
+    assert_eq!(replicas(&sandbox, "clone/b"), 1);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_saved_render_is_the_previous_one_of_each_root_that_has_its_workload() {
+    let sandbox = overlays("");
+    let live = Sandbox::new().with("live.yaml", sandbox.run("kustomize build a").ok());
+    sandbox.edit("base/web.yaml", "app: web", "app: shop");
+    let findings = sandbox.findings(&format!(
+        "--previous {} .",
+        live.path("live.yaml").display()
+    ));
+    let upgrade = findings
+        .iter()
+        .find(|own| own["rule"] == "destructive-upgrade");
+    assert_eq!(upgrade.unwrap()["builds"], serde_json::json!(["a"]));
+}

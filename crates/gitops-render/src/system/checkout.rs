@@ -172,7 +172,8 @@ impl Repository for Checkout {
         let mut environments = search.into_environments();
         environments.retain_mut(|own| {
             own.is_given = self.is_given(&own.folder);
-            own.is_given || self.has_any(own.builds.iter().flat_map(|build| &build.inputs))
+            let inputs = own.builds.iter().flat_map(|build| &build.inputs);
+            own.is_given || reach == Reach::AllClusters || self.has_any(inputs)
         });
         Rendering {
             environments,

@@ -35,7 +35,7 @@ pub(super) enum Standing {
     Stated,
     /// It is a root with Flux Kustomizations or Applications.
     Root,
-    /// It has files of those that no kustomization lists.
+    /// It has files of those that no kustomization lists, or is such a file.
     Loose,
     /// It is a root with none.
     Plain,
@@ -91,9 +91,10 @@ pub(super) fn find(tree: Tree<'_>, survey: &Survey, settings: &Settings<'_>) -> 
     pointers.retain(|own| !survey.listed.contains(own.path));
     for own in &pointers {
         let (folder, standing) = entry_of_loose(tree, own, &pointers);
-        // Beside a kustomization that does not list it, it is not deployed from there.
-        if tree.kustomization_in(folder).is_none() {
-            offer(folder, standing);
+        // Beside a kustomization that does not list it, it is applied on its own.
+        match tree.kustomization_in(folder) {
+            None => offer(folder, standing),
+            Some(_) => offer(own.path, Standing::Loose),
         }
     }
 

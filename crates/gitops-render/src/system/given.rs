@@ -19,6 +19,8 @@ pub enum Skipped {
     Template(String),
     /// A file among the paths that a kustomization uses as a patch or as data.
     Fragment(String),
+    /// A symbolic link that leads out of the repository.
+    Link(String),
     /// All the files with no Kubernetes manifests that can be read.
     Others(Vec<String>),
 }
@@ -124,8 +126,12 @@ impl Given {
             if found.is_dir() || is_kustomization(&found) {
                 self.visible.extend(path_of(&found));
             } else if may_hold_manifests && found.is_file() {
-                let path = path_of(&found).unwrap_or_else(|| found.display().to_string());
-                self.take(disk, &found, path);
+                if let Some(path) = path_of(&found) {
+                    self.take(disk, &found, path);
+                } else {
+                    let name = found.display().to_string();
+                    self.skipped.push((name.clone(), Skipped::Link(name)));
+                }
             }
         }
         for found in templates.try_iter() {

@@ -143,6 +143,7 @@ impl<'s> Search<'s> {
             Some(Place::File(real)) => !self.reached.contains(&real),
             Some(_) => true,
             None if matches!(entry.standing, Standing::Root | Standing::Plain) => false,
+            None if self.reached.contains(folder) => false,
             None => !tree
                 .list(folder)
                 .keys()

@@ -126,20 +126,17 @@ enum Ignored {
     ByGitOnly,
 }
 
-/// The paths of the files in the folders, in order, without those of other repositories.
+/// The paths of the files in the folders, in order.
 fn walk(tree: Tree<'_>, folders: &[PathBuf], ignored: Ignored) -> Vec<String> {
-    let is_foreign = |folder: &Path| {
-        folder.ends_with(".git")
-            || folder.ends_with("node_modules")
-            || folder.join(".git").exists()
-            || is_chart_templates(folder)
+    let is_skipped = |folder: &Path| {
+        folder.ends_with(".git") || folder.ends_with("node_modules") || is_chart_templates(folder)
     };
     let walk = |folder| {
         ignore::WalkBuilder::new(folder)
             .standard_filters(false)
             .git_ignore(ignored == Ignored::ByGitOnly)
             .sort_by_file_name(Ord::cmp)
-            .filter_entry(move |entry| !(is_folder(entry) && is_foreign(entry.path())))
+            .filter_entry(move |entry| !(is_folder(entry) && is_skipped(entry.path())))
             .build()
     };
     let entries = folders.iter().flat_map(walk).flatten();

@@ -16,7 +16,8 @@ pub(super) struct Disk {
     top: PathBuf,
     /// The current folder, from which files are named.
     here: PathBuf,
-    generated: Gitignore,
+    /// What the `.gitattributes` of each folder calls generated.
+    generated: Memo<String, Arc<Gitignore>>,
     places: Memo<String, Place>,
     files: Memo<String, Result<Arc<File>, String>>,
 }
@@ -68,7 +69,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 impl Disk {
     pub(super) fn new(top: PathBuf, here: PathBuf) -> Self {
         Self {
-            generated: listed_as_generated(&top),
+            generated: Memo::default(),
             top,
             here,
             places: Memo::default(),
@@ -132,11 +133,14 @@ impl Disk {
     }
 
     fn file(&self, path: String, content: TextFile) -> Arc<File> {
+        let nearest = path::ancestors(path::parent(&path)).find_map(|folder| {
+            let read = || Arc::new(listed_as_generated(&self.on_disk(folder)));
+            let patterns = self.generated.get_or(folder.to_owned(), read);
+            let found = patterns.matched(format!("/{}", path::relative(&path, folder)), false);
+            (!found.is_none()).then(|| found.is_ignore())
+        });
         Arc::new(File {
-            is_listed_as_generated: self
-                .generated
-                .matched(format!("/{path}"), false)
-                .is_ignore(),
+            is_listed_as_generated: nearest == Some(true),
             ..File::at(path, content)
         })
     }
@@ -228,8 +232,8 @@ impl Tree<'_> {
 }
 
 /// The patterns of attributes are those of ignore files.
-fn listed_as_generated(top: &Path) -> Gitignore {
-    let attributes = fs::read_to_string(top.join(".gitattributes")).unwrap_or_default();
+fn listed_as_generated(folder: &Path) -> Gitignore {
+    let attributes = fs::read_to_string(folder.join(".gitattributes")).unwrap_or_default();
     let mut patterns = GitignoreBuilder::new("/");
     for line in attributes.lines() {
         let mut words = line.split_whitespace();

@@ -13,7 +13,7 @@ pub(crate) use self::context::{InputContext, PolicyContext, WorkloadContext};
 pub(crate) use self::matches::Matches;
 pub(crate) use self::report::Report;
 use self::report::Site;
-pub(crate) use self::stale_change::stale_patches;
+pub(crate) use self::stale_change::{stale_patches, stranded_patches};
 use crate::policy::Annotations;
 use crate::report::{Finding, Part, Role, Rule};
 use crate::source::Place;

@@ -82,7 +82,10 @@ pub(crate) fn stale_patches(file: String, purpose: Purpose, policy: &Policy) -> 
         (Severity::Info, "generate them again")
     } else {
         let severity = policy.severity(Rule::StaleChange).unwrap_or(RULE.severity);
-        (severity, "run `ha-transform render --patches --in-place`")
+        (
+            severity,
+            "run `ha-transform render --patches --in-place` on their root",
+        )
     };
     let change = Change::Regenerate {
         resource: resource.clone().into(),
@@ -113,5 +116,17 @@ fn lowering(context: &WorkloadContext<'_, '_>, revision: &Revision) -> Option<St
     match count(&revision.to) {
         Some(to) => (to < from).then(|| format!("this lowers the count from {from} to {to}")),
         None => (from > 1).then(|| format!("this lowers the count from {from} to its default")),
+    }
+}
+
+/// For such a file in a kustomization that another has since taken in.
+pub(crate) fn stranded_patches(file: String, policy: &Policy) -> Finding {
+    Finding {
+        message: "an earlier run generated them for a root that is now a base, so they are no \
+                  longer kept up"
+            .into(),
+        remedy: "move what is shared to a base of its own, or delete them with their entries"
+            .into(),
+        ..stale_patches(file, Purpose::Review, policy)
     }
 }

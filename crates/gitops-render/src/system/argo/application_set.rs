@@ -25,10 +25,23 @@ pub(super) fn expand(cluster: &Cluster<'_>, set: &Value) -> Vec<Result<Value, St
         template.merge(own.map_or(Value::mapping([]), without_blanks));
         match parameters(cluster, generator, syntax) {
             Ok(all) => applications.extend(all.iter().map(|own| fill(&template, own, syntax))),
-            Err(why) => applications.push(Err(why)),
+            Err(why) => applications.push(without_parameters(&template).ok_or(why)),
         }
     }
     applications
+}
+
+/// Whatever the generator gives, all its Applications build the same if no parameter is in their source.
+fn without_parameters(template: &Value) -> Option<Value> {
+    let is_fixed = |keys: &[&str]| {
+        let own = template.at(keys.iter().copied());
+        own.is_none_or(|own| !own.to_yaml().contains("{{"))
+    };
+    let mut application = template.clone();
+    if !is_fixed(&["spec", "destination", "namespace"]) {
+        application.set(["spec", "destination", "namespace"], Value::Null);
+    }
+    (is_fixed(&["spec", "source"]) && is_fixed(&["spec", "sources"])).then_some(application)
 }
 
 /// A generator's template must state fields that it does not mean to set.

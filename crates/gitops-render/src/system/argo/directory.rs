@@ -10,8 +10,11 @@ use crate::{Build, LeftOut, Omission, path};
 
 const SKIP_MARK: &str = "+argocd:skip-file-rendering";
 
-/// Fills in a build that has its folder.
+/// Fills in a build that has its folder, or a file in its place.
 pub(in crate::system) fn read_directory(tree: Tree<'_>, options: &Directory, build: &mut Build) {
+    if let Place::File(real) = tree.place(&build.folder) {
+        build.failure = read_file(tree, real, build).err();
+    }
     let mut folders = vec![build.folder.clone()];
     while let Some(folder) = folders.pop() {
         for (path, place) in tree.list(&folder) {

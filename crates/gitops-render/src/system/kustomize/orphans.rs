@@ -1,5 +1,5 @@
-//! Patches for a remote resource that was left out. kustomize fails on a patch that has no target of
-//! its own and matches nothing, which would hide all the rest of the build.
+//! Patches for a remote resource or a chart that was left out. kustomize fails on a patch that has
+//! no target of its own and matches nothing, which would hide all the rest of the build.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,7 +8,7 @@ use kustomize_krm::{Manifests, Resource, Source, Value};
 use super::entries::is_inline;
 use super::stage::Staged;
 use super::{Stage, named_in};
-use crate::{Omission, path};
+use crate::path;
 
 /// What shows that a step may give a resource a name that has nothing of its first.
 const RENAMING: [&str; 4] = ["/metadata/name", "metadata.name", "/kind", "Change"];
@@ -20,22 +20,18 @@ struct Local {
     names: HashMap<String, Vec<String>>,
     /// The texts of the steps that may rename a resource.
     renamings: Vec<String>,
-    lacks_remotes: bool,
+    is_incomplete: bool,
 }
 
 impl Stage {
     pub(super) fn drop_orphaned_patches(&mut self) {
-        let remotes = self
-            .left_out
-            .iter()
-            .filter(|own| own.cause == Omission::Remote);
-        let with_remotes: HashSet<_> = remotes
+        let incomplete: HashSet<_> = (self.left_out.iter())
             .filter_map(|own| own.place.file.as_deref())
             .collect();
         let all = self
             .kustomizations
             .iter()
-            .filter(|_| !with_remotes.is_empty());
+            .filter(|_| !incomplete.is_empty());
         let changed = all.filter_map(|(folder, own)| {
             let has_patches = |key: &&str| !own.value.list(key).is_empty();
             ["patches", "patchesStrategicMerge"]
@@ -43,11 +39,8 @@ impl Stage {
                 .find(|key| has_patches(key))?;
             // A Component patches whatever lists it.
             let is_component = own.value.text("kind") == Some("Component");
-            let local = self.local(
-                if is_component { &self.root } else { folder },
-                &with_remotes,
-            );
-            (local.lacks_remotes).then(|| {
+            let local = self.local(if is_component { &self.root } else { folder }, &incomplete);
+            (local.is_incomplete).then(|| {
                 (
                     folder.clone(),
                     self.without_orphans(folder, own.value.clone(), &local),
@@ -85,15 +78,15 @@ impl Stage {
         kustomization
     }
 
-    /// `with_remotes` are the paths of the kustomizations that have lost an entry.
-    fn local(&self, folder: &str, with_remotes: &HashSet<&str>) -> Local {
+    /// `incomplete` are the paths of the files that have lost an entry.
+    fn local(&self, folder: &str, incomplete: &HashSet<&str>) -> Local {
         let (mut local, mut seen) = (Local::default(), HashSet::new());
         let mut open = vec![folder.to_owned()];
         while let Some(path) = open.pop() {
             match (self.kustomizations.get(&path), self.files.get(&path)) {
                 _ if !seen.insert(path.clone()) => {}
                 (Some(own), _) => {
-                    local.lacks_remotes |= with_remotes.contains(own.file.path.as_str());
+                    local.is_incomplete |= incomplete.contains(own.file.path.as_str());
                     local.add_kustomization(&own.value);
                     let entries = named_in(own.value.clone()).into_iter();
                     open.extend(entries.filter_map(|entry| path::join(&path, &entry)));
@@ -104,7 +97,10 @@ impl Stage {
                         local.add(own.kind(), own.name());
                     }
                 }
-                (_, Some(Staged::Text(file))) => local.add_step(file.text()),
+                (_, Some(Staged::Text(file))) => {
+                    local.is_incomplete |= incomplete.contains(file.path.as_str());
+                    local.add_step(file.text());
+                }
                 _ => {}
             }
         }

@@ -21,6 +21,16 @@ const PROGRAMS: [(&str, &[&str], &str); 2] = [
 ];
 /// Nothing can listen on this port.
 const NO_PROXY_THERE: &str = "http://127.0.0.1:0";
+/// What stands before and after the text that kustomize quotes of its input, which may be a Secret's.
+const QUOTATIONS: [(&str, &str); 7] = [
+    (" with config: `", "`"),
+    ("literal source ", ", expected"),
+    ("literal sources [", "]"),
+    ("[patch: ", "]"),
+    ("in object {", "}"),
+    ("map[", "]"),
+    ("apiVersion: ", ": "),
+];
 const LONGEST_MESSAGE: usize = 600;
 
 pub(in crate::system) struct Program {
@@ -148,19 +158,21 @@ fn text_of(mut file: File) -> io::Result<String> {
     String::from_utf8(read_up_to_limit(file)?).map_err(io::Error::other)
 }
 
-/// On one line, and without the configuration that kustomize quotes, which may be a Secret's. The
-/// cause is at the end.
+/// On one line, and without its quotations. The cause is at the end.
 fn shortened(message: &str) -> String {
     // Some versions of kubectl log the message as a quoted field.
     let logged = message.split_once("\"command failed\" err=");
     let logged = logged.and_then(|(_, field)| serde_json::from_str::<String>(field).ok());
     let message = logged.as_deref().unwrap_or(message);
-    let quoted = message.split_once(" with config: `");
-    let parts = quoted.map_or([message, ""], |(before, rest)| {
-        [before, rest.rsplit_once('`').map_or("", |(_, after)| after)]
-    });
+    let mut message = message.to_owned();
+    for (open, close) in QUOTATIONS {
+        if let Some((before, rest)) = message.split_once(open) {
+            let after = rest.rsplit_once(close).map_or("", |(_, after)| after);
+            message = format!("{before}{open}…{close}{after}");
+        }
+    }
     // Each level of kustomization quotes the message of the next, and some have an address in memory.
-    let message = parts.concat().replace('\\', "");
+    let message = message.replace('\\', "");
     let words: Vec<_> = message
         .trim_start_matches("Error: ")
         .trim_start_matches("error: ")

@@ -1,6 +1,6 @@
 //! One environment, with what has been learnt about writing its changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use gitops_render::Environment;
@@ -9,13 +9,15 @@ use super::Job;
 use super::judge::{self, Hearing, Judgement};
 use super::live::LiveSet;
 use super::policies::Chosen;
+use super::strays::Strays;
 use super::view::View;
 use crate::report::{Error, Explanation, Finding};
 use crate::source::{Blocked, Instance, WriteBlocker};
 use crate::write::step::{Slot, Step};
 
 pub(super) const GIVE_ITS_PATH: &str =
-    "give that path too, or run `ha-transform render --patches --in-place`";
+    "give that path too, or run `ha-transform render --patches --in-place` on its root";
+pub(super) const BY_HAND: &str = "make the change by hand";
 
 /// Why a step is not taken, and what a person can do instead.
 #[derive(Clone, Debug)]
@@ -30,11 +32,12 @@ pub(super) struct Case<'e> {
     pub(super) view: View,
     pub(super) judgement: Judgement,
     live: Option<&'e LiveSet>,
+    strays: Strays<'e>,
     blocked: Blocked,
     /// Whether parts have been blocked since the judgement.
     is_outdated: bool,
     /// The steps that are wanted though their parts are blocked, by document.
-    dropped: BTreeSet<(usize, Slot)>,
+    dropped: BTreeMap<(usize, Slot), WriteBlocker>,
     /// The findings that were fixable before any part was blocked.
     first_fixes: Vec<(Finding, Rc<Chosen>)>,
     /// The explanations of that time.
@@ -60,15 +63,18 @@ impl<'e> Case<'e> {
         job: &Job<'_>,
         environment: &'e Environment,
         live: Option<&'e LiveSet>,
+        strays: &Strays<'e>,
     ) -> Result<Self, Error> {
+        let view = View::new(job, environment)?;
         let mut case = Self {
             environment,
-            view: View::new(job, environment)?,
+            strays: strays.for_one(environment, &view.documents),
+            view,
             judgement: Judgement::default(),
             live,
             blocked: Blocked::new(),
             is_outdated: true,
-            dropped: BTreeSet::new(),
+            dropped: BTreeMap::new(),
             first_fixes: Vec::new(),
             first_plans: Vec::new(),
         };
@@ -84,6 +90,7 @@ impl<'e> Case<'e> {
                 view: &self.view,
                 blocked: &self.blocked,
                 live: self.live,
+                strays: &self.strays,
             };
             let earlier = std::mem::replace(&mut self.judgement, judge::run(job, hearing)?);
             if self.first_fixes.is_empty() {
@@ -91,8 +98,10 @@ impl<'e> Case<'e> {
                 self.first_fixes.retain(|(finding, _)| finding.fixable);
             }
         }
-        let is_dropped =
-            |step: &Step<usize>| self.dropped.contains(&(step.resource, step.action.slot()));
+        let is_dropped = |step: &Step<usize>| {
+            self.dropped
+                .contains_key(&(step.resource, step.action.slot()))
+        };
         self.judgement.steps.retain(|step| !is_dropped(step));
         Ok(())
     }
@@ -109,7 +118,7 @@ impl<'e> Case<'e> {
                     .is_some_and(|all| all.contains_key(part))
             };
             if step.owners.iter().all(was_blocked) {
-                self.dropped.insert((step.resource, step.action.slot()));
+                (self.dropped).insert((step.resource, step.action.slot()), blocker.clone());
             }
             for (instance, part) in &step.owners {
                 let parts = self.blocked.entry(instance.clone()).or_default();
@@ -131,25 +140,19 @@ impl<'e> Case<'e> {
         let mut lost = std::mem::take(&mut self.first_fixes);
         lost.retain(|(finding, _)| !reported.contains(&subject(finding)));
 
-        let documents = self
-            .dropped
-            .iter()
-            .map(|(position, _)| &self.view.documents[*position]);
-        let dropped: BTreeSet<_> = documents.map(|own| &own.rendered.reference).collect();
+        let reference = |position: usize| &self.view.documents[position].rendered.reference;
+        let dropped: BTreeMap<_, _> = (self.dropped.iter())
+            .map(|((position, _), blocker)| (reference(*position), blocker))
+            .collect();
         let findings = self.judgement.findings.iter_mut();
-        let untrue = findings.filter(|(own, _)| own.fixable && dropped.contains(&own.resource));
+        let untrue = findings.filter(|(own, _)| own.fixable && dropped.contains_key(&own.resource));
         for (finding, chosen) in untrue.chain(&mut lost) {
-            let own = self
-                .blocked
-                .get(&(finding.resource.clone(), finding.workload.clone()));
-            let blocker = own
-                .or(self.blocked.values().next())
-                .and_then(|all| all.values().next());
-            withdraw_fix(
-                finding,
-                chosen,
-                blocker.filter(|_| own.is_some() || self.blocked.len() == 1),
-            );
+            let instance = (finding.resource.clone(), finding.workload.clone());
+            let only = (self.blocked.values().next()).filter(|_| self.blocked.len() == 1);
+            let of_workload = self.blocked.get(&instance).or(only);
+            let blocker = of_workload.and_then(|all| all.values().next());
+            let blocker = blocker.or(dropped.get(&finding.resource).copied());
+            withdraw_fix(finding, chosen, blocker);
         }
         self.judgement.findings.extend(lost);
 
@@ -173,6 +176,9 @@ pub(super) fn withdraw_fix(finding: &mut Finding, chosen: &Chosen, blocker: Opti
     finding.fixable = false;
     finding.changes.clear();
     finding.severity = (chosen.policy.severity(finding.rule)).unwrap_or(finding.rule.severity());
-    finding.remedy = format!("{} by hand", finding.remedy);
+    finding.remedy = match blocker.and_then(WriteBlocker::remedy) {
+        Some(BY_HAND) | None => format!("{} by hand", finding.remedy),
+        Some(remedy) => remedy.to_owned(),
+    };
     finding.notes = vec![blocker.map_or("this cannot be written here".into(), ToString::to_string)];
 }

@@ -69,9 +69,10 @@ impl<'t> Trial<'t> {
                     matches!(slot, Slot::Beside(..))
                         && own.is_none_or(|own| !own.contains_key(slot))
                 };
-                self.keys_of(position).filter(is_unwanted)
+                let unwanted = self.keys_of(position).filter(is_unwanted);
+                unwanted.map(move |key| (key.clone(), self.shared(position)))
             });
-        each.map(|key| (key.clone(), self.shared())).collect()
+        each.collect()
     }
 
     /// `None` is a render that no edit reaches.
@@ -142,7 +143,9 @@ impl<'t> Trial<'t> {
                         false => comparison.missed.push((*step, Refusal::new(DISTORTED))),
                     }
                 }
-                None if is != was => comparison.unwanted.push(((*key).clone(), self.shared())),
+                None if is != was => {
+                    (comparison.unwanted).push(((*key).clone(), self.shared(position)));
+                }
                 _ => {}
             }
         }
@@ -208,10 +211,11 @@ impl<'t> Trial<'t> {
         });
     }
 
-    fn shared(self) -> Refusal {
+    fn shared(self, document: usize) -> Refusal {
         let name = &self.case().environment.name;
+        let resource = &self.case().view.documents[document].rendered.reference;
         Refusal::new(format!(
-            "{name} is built from it too, and must not get this"
+            "{resource} in {name} is built from it too, and must not get this"
         ))
     }
 }

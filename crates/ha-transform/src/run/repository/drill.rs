@@ -7,6 +7,7 @@ use kustomize_krm::Manifests;
 
 use super::judge::{self, Hearing};
 use super::policies::{PolicyUse, Uses};
+use super::strays::Strays;
 use super::view::View;
 use super::{Job, loose};
 use crate::report::Error;
@@ -88,6 +89,7 @@ impl Job<'_> {
             view: &view,
             blocked: &Blocked::new(),
             live: None,
+            strays: &Strays::default(),
         };
         let mut layout = judge::layout(hearing, &manifests, &main);
         layout.builds = environment.builds.iter().collect();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gitops_render::{Build, Edits, File, path};
 use kustomize_krm::{Edit, Resource, Value};
 
-use super::case::{Case, GIVE_ITS_PATH, Refusal};
+use super::case::{BY_HAND, Case, GIVE_ITS_PATH, Refusal};
 use super::originals::{Index, Originals};
 use super::proposals::{Chosen, Key, Selection, Site, Writer};
 use super::transfer::{self, Wording};
@@ -135,6 +135,10 @@ impl InPlace {
         let actions: Vec<_> = steps.iter().map(|own| &own.step.action).collect();
         let taken = transfer::take(resource, &first.document.value(), &actions, &wording);
         let taken = taken.map_err(|(slot, refusal)| transfer::refused(steps, &slot, &refusal))?;
+        if taken.added.is_empty() && taken.value == Some(resource.value()) && first.step.gives_up {
+            let cause = "what an earlier run wrote is in a patch, and not in its file";
+            return Err(refuse_all(Refusal::new(cause)));
+        }
         let own = taken
             .value
             .map_or_else(|| resource.remove(), |value| resource.replace(value));
@@ -234,7 +238,7 @@ impl Writer for InPlace {
 
     fn remedy(&self, build: &Build) -> &'static str {
         if build.roots.is_empty() {
-            "make the change by hand"
+            BY_HAND
         } else {
             WITH_PATCHES
         }

@@ -9,6 +9,7 @@ use kustomize_krm::{Location, Manifests, Resource, Source};
 use super::live::LiveSet;
 use super::originals::{Index, Originals};
 use super::policies::Chosen;
+use super::strays::Strays;
 use super::view::{Document, View};
 use super::{Job, transfer};
 use crate::policy::Policy;
@@ -38,6 +39,7 @@ pub(super) struct Hearing<'h> {
     pub(super) view: &'h View,
     pub(super) blocked: &'h Blocked,
     pub(super) live: Option<&'h LiveSet>,
+    pub(super) strays: &'h Strays<'h>,
 }
 
 impl Judgement {
@@ -63,7 +65,8 @@ pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Erro
     let sources = sources(&environment.builds, &view.documents, &originals.index());
     let sources = sources
         .into_iter()
-        .chain(borrowed.into_iter().map(Source::new));
+        .chain(borrowed.into_iter().map(Source::new))
+        .chain(hearing.strays.sources());
     let manifests = Manifests::parse(sources).map_err(Error::Input)?;
     let live = hearing.live.map(|live| Manifests::parse(live.sources()));
     let live = live.transpose().map_err(Error::Input)?;

@@ -1,9 +1,11 @@
 //! What another checkout deploys, to judge the upgrade from it.
 
-use gitops_render::{Edits, Reach, Rendering};
-use kustomize_krm::{Location, Source};
+use std::collections::HashSet;
 
-use super::view::View;
+use gitops_render::{Edits, Environment, Reach, Rendering};
+use kustomize_krm::{Location, Manifests, Resource, Source};
+
+use super::view::{RUN_PODS, View};
 use super::{Job, judge};
 use crate::report::Error;
 
@@ -61,7 +63,7 @@ impl Live {
     }
 
     /// The counterpart of an environment, or with no name of the loose files. Where each side is one
-    /// set, as when the previous one is a saved render, names do not matter.
+    /// set, names do not matter. A saved render is also that of each root that has one of its workloads.
     pub(super) fn of(&self, name: Option<&str>, next: &Rendering) -> Option<&LiveSet> {
         let is_alone = next.environments.len() == usize::from(name.is_some());
         let builds = self.sets.iter().filter(|own| own.is_rendered);
@@ -69,7 +71,16 @@ impl Live {
             (0 | 1, [first, ..]) if is_alone => Some(first),
             _ => None,
         };
-        only.or_else(|| self.sets.iter().find(|own| own.name.as_deref() == name))
+        let namesake = || self.sets.iter().find(|own| own.name.as_deref() == name);
+        let saved = || match &self.sets[..] {
+            [saved] if !saved.is_rendered => {
+                let mut environments = next.environments.iter();
+                let own = environments.find(|own| Some(own.name.as_str()) == name)?;
+                saved.shares_a_workload(own).then_some(saved)
+            }
+            _ => None,
+        };
+        only.or_else(namesake).or_else(saved)
     }
 
     /// Fails if nothing would be compared.
@@ -94,6 +105,15 @@ impl LiveSet {
             let source = Source::named(name, text);
             namespace.iter().fold(source, Source::in_namespace)
         })
+    }
+
+    fn shares_a_workload(&self, environment: &Environment) -> bool {
+        let manifests = Manifests::parse(self.sources());
+        let resources = manifests.iter().flat_map(Manifests::resources);
+        let workloads = resources.filter(|own| RUN_PODS.contains(&own.kind()));
+        let known: HashSet<_> = workloads.map(Resource::reference).collect();
+        let mut built = environment.builds.iter().flat_map(|own| &own.resources);
+        built.any(|own| known.contains(&own.reference))
     }
 
     /// Whether the lines of its texts are not those of the file of this name.

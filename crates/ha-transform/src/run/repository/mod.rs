@@ -24,6 +24,7 @@ mod patches;
 mod policies;
 mod proposals;
 mod settle;
+mod strays;
 mod transfer;
 mod variables;
 mod view;
@@ -39,9 +40,10 @@ pub use self::drill::Drills;
 use self::in_place::InPlace;
 use self::live::Live;
 pub(super) use self::merge::Merged;
-use self::patches::Patches;
+use self::patches::{Existing, Patches};
 use self::policies::Policies;
 pub use self::policies::PolicyUse;
+use self::strays::Strays;
 use crate::policy::{self, Policy};
 use crate::report::{Error, Purpose};
 
@@ -98,17 +100,18 @@ impl<'r> Job<'r> {
         (self.purpose, self.writing) = (Purpose::Transform, writing);
         match writing {
             Writing::Patches => self.write_patches(),
-            Writing::InPlace | Writing::Preview => self.write_in_place(None),
+            Writing::InPlace | Writing::Preview => Ok(self.write_in_place(None)?.0),
         }
     }
 
     /// Verifies as a transform does, so that it calls nothing fixable that is not.
     pub(super) fn review(self, live: Option<&Job<'_>>) -> Result<Merged, Error> {
         let live = live.map(Live::new).transpose()?;
-        let mut merged = self.write_in_place(live.as_ref())?;
-        let existing = patches::existing(&self);
-        if !existing.is_empty() {
-            let rendering = self.render(Reach::AllUsers, &patches::removal(&self, &existing));
+        let (mut merged, rendering) = self.write_in_place(live.as_ref())?;
+        let found = Existing::find(&self, &rendering);
+        if !found.is_empty() {
+            // A root outside the given paths has the patches that suit all the clusters that use it.
+            let (existing, rendering) = found.take_out(&self, Reach::AllClusters)?;
             let mut cases = self.cases(&rendering, None)?;
             let edits = Patches::new(&self, &cases, &existing)
                 .only_existing()
@@ -118,7 +121,7 @@ impl<'r> Job<'r> {
         Ok(merged)
     }
 
-    fn write_in_place(&self, live: Option<&Live>) -> Result<Merged, Error> {
+    fn write_in_place(&self, live: Option<&Live>) -> Result<(Merged, Rendering), Error> {
         let mut rendering = self.render(Reach::Given, &Edits::new());
         live.map(|live| live.require_counterpart(&rendering))
             .transpose()?;
@@ -132,12 +135,12 @@ impl<'r> Job<'r> {
         if self.writing == Writing::Preview {
             merged.add_unchanged(self, &rendering);
         }
-        Ok(merged)
+        Ok((merged, rendering))
     }
 
     fn write_patches(&self) -> Result<Merged, Error> {
-        let existing = patches::existing(self);
-        let rendering = self.render(Reach::AllUsers, &patches::removal(self, &existing));
+        let found = Existing::find(self, &self.render(Reach::AllUsers, &Edits::new()));
+        let (existing, rendering) = found.take_out(self, Reach::AllUsers)?;
         let mut cases = self.cases(&rendering, None)?;
         let edits = Patches::new(self, &cases, &existing).settle(&mut cases)?;
         let stale = patches::stale(self, &cases, &existing, &edits);
@@ -154,9 +157,10 @@ impl<'r> Job<'r> {
         live: Option<&'e Live>,
     ) -> Result<Vec<Case<'e>>, Error> {
         self.policies.learn(rendering);
+        let strays = Strays::of_applications(rendering);
         let case = |environment: &'e Environment| {
             let live = live.and_then(|live| live.of(Some(&environment.name), rendering));
-            Case::new(self, environment, live)
+            Case::new(self, environment, live, &strays)
         };
         rendering.environments.iter().map(case).collect()
     }

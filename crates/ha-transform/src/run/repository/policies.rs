@@ -1,7 +1,7 @@
 //! Which policy applies to each build.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -93,21 +93,26 @@ impl<'r> Policies<'r> {
         self.given
     }
 
-    /// The `repository` of the policies in and above the given paths, and then of the caller's.
+    /// The `repository` of the policies above and under the given paths, the outermost first, and then
+    /// of the caller's. One in an excluded folder does not count.
     pub(super) fn scope(&self) -> policy::Repository {
         let paths = self.repository.given_paths().iter();
-        let mut folders: Vec<_> = paths.flat_map(|own| path::ancestors(own)).collect();
-        folders.sort_unstable();
-        folders.dedup();
-        let configs: Vec<_> = folders
-            .into_iter()
-            .flat_map(|own| self.in_folder(own))
+        let files = self.repository.given_files().iter();
+        let with_policies = files.filter(|file| self.has_policy(file));
+        let folders: BTreeSet<_> = (paths.flat_map(|own| path::ancestors(own)))
+            .chain(with_policies.map(|file| path::parent(&file.path)))
             .collect();
-        let found = configs
-            .iter()
-            .filter_map(|own| own.policy.as_ref()?.1.as_ref().ok());
-        let all = found.chain(self.given).map(|own| own.repository().clone());
-        all.reduce(policy::Repository::then).unwrap_or_default()
+        let given = self.given.map(Policy::repository);
+        let mut scope = policy::Repository::default();
+        for config in folders.into_iter().flat_map(|own| self.in_folder(own)) {
+            let excludes = |own: &policy::Repository| own.excludes(path::parent(&config.path));
+            if let Some((_, Ok(policy))) = &config.policy
+                && !(excludes(&scope) || given.is_some_and(excludes))
+            {
+                scope = scope.then(policy.repository().clone());
+            }
+        }
+        scope.then(given.cloned().unwrap_or_default())
     }
 
     /// Takes note of which files nothing lists.

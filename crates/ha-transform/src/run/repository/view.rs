@@ -13,7 +13,7 @@ use crate::policy::{Mode, is_ours, runs_us};
 use crate::report::{Error, Part};
 
 /// A change to one of these bears on other workloads only through the labels of its pods.
-const RUN_PODS: [&str; 8] = [
+pub(super) const RUN_PODS: [&str; 8] = [
     "CronJob",
     "DaemonSet",
     "Deployment",

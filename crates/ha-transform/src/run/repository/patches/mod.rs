@@ -4,23 +4,24 @@
 //! other step of the root can undo them. New resources are ordinary ones of the root.
 
 mod diff;
+mod existing;
 mod folder;
 mod targets;
 
 use std::collections::{BTreeSet, HashMap};
 
-use gitops_render::{Build, Edits, Root, path};
+use gitops_render::{Build, Edits, Environment, Root, path};
 use kustomize_krm::{Manifests, Source, Value};
 
-use self::folder::{Contents, Existing};
-pub(super) use self::folder::{existing, removal};
-use super::case::{Case, Refusal};
+pub(super) use self::existing::Existing;
+use self::folder::Contents;
+use super::case::{BY_HAND, Case, GIVE_ITS_PATH, Refusal};
 use super::proposals::{Chosen, Key, Site, Writer};
 use super::transfer::{self, Wording};
 use super::view::Document;
 use super::{Job, policies, settle};
 use crate::report::{Error, Finding, Purpose, Rule};
-use crate::rules::stale_patches;
+use crate::rules::{stale_patches, stranded_patches};
 
 pub(super) struct Patches<'p> {
     job: &'p Job<'p>,
@@ -31,15 +32,11 @@ pub(super) struct Patches<'p> {
 
 impl<'p> Patches<'p> {
     pub(super) fn new(job: &'p Job<'p>, cases: &[Case<'_>], existing: &'p Existing) -> Self {
-        let mut builds = HashMap::<_, Vec<_>>::new();
-        for build in cases.iter().flat_map(|case| &case.environment.builds) {
-            for root in &build.roots {
-                builds.entry(&root.folder).or_default().push(build);
-            }
-        }
-        let refusals: HashMap<_, _> = (builds.into_iter())
+        let roots = users_of_roots(cases.iter().map(|case| case.environment));
+        let refusals: HashMap<_, _> = (roots.into_iter())
             .filter_map(|(folder, users)| {
-                Some((folder.as_str(), against(job, folder, &users, existing)?))
+                let kept = existing.kept.get(folder).cloned();
+                Some((folder, kept.or_else(|| against(job, folder, &users))?))
             })
             .collect();
         let sites = cases.iter().map(|case| targets::sites(case, &refusals));
@@ -55,7 +52,7 @@ impl<'p> Patches<'p> {
         for site in self.sites.iter_mut().flatten() {
             if site
                 .as_ref()
-                .is_ok_and(|own| !self.existing.contains(path::parent(&own.path)))
+                .is_ok_and(|own| !self.existing.open.contains(path::parent(&own.path)))
             {
                 *site = Err(Refusal::new("its root has no patches"));
             }
@@ -65,12 +62,25 @@ impl<'p> Patches<'p> {
 
     /// Gives only what differs from the files as they are.
     pub(super) fn settle(self, cases: &mut [Case<'_>]) -> Result<Edits, Error> {
-        settle::run(self.job, &self, cases, &removal(self.job, self.existing))
+        settle::run(self.job, &self, cases, &self.existing.removal(self.job))
     }
 }
 
+/// By the folder of each root, the builds that use it.
+fn users_of_roots<'e>(
+    environments: impl IntoIterator<Item = &'e Environment>,
+) -> HashMap<&'e str, Vec<&'e Build>> {
+    let mut users = HashMap::<_, Vec<_>>::new();
+    for build in environments.into_iter().flat_map(|own| &own.builds) {
+        for root in &build.roots {
+            users.entry(root.folder.as_str()).or_default().push(build);
+        }
+    }
+    users
+}
+
 /// Why a root, which these builds use, must not be given patches.
-fn against(job: &Job<'_>, folder: &str, users: &[&Build], existing: &Existing) -> Option<Refusal> {
+fn against(job: &Job<'_>, folder: &str, users: &[&Build]) -> Option<Refusal> {
     let shown = path::shown(folder);
     let mut roots = users.iter().flat_map(|build| &build.roots);
     let kustomization = job
@@ -83,11 +93,16 @@ fn against(job: &Job<'_>, folder: &str, users: &[&Build], existing: &Existing) -
         format!("not every build of {shown} can be seen")
     } else if users.len() > 1 && users.iter().any(|own| own.is_approximate) {
         format!("{shown} is built in several ways, and there is no kustomize to try them")
-    } else if !existing.contains(folder) && folder::is_taken(job, folder) {
+    } else if folder::is_taken(job, folder) {
         format!("{shown} has other files where the patches would go")
     } else {
-        return super::in_place::against_editing(job, &kustomization)
-            .map(|own| Refusal::new(own.cause));
+        let refusal = super::in_place::against_editing(job, &kustomization)?;
+        return match (refusal.remedy, job.purpose) {
+            // A review looks at a cluster's patches wherever they are.
+            (Some(GIVE_ITS_PATH), Purpose::Review) => None,
+            (Some(GIVE_ITS_PATH), _) => Some(refusal.advise("give that path too")),
+            _ => Some(refusal),
+        };
     };
     Some(Refusal::new(cause))
 }
@@ -98,7 +113,7 @@ impl Writer for Patches<'_> {
     }
 
     fn write(&self, steps: &[Chosen<'_>]) -> Result<Edits, Vec<(Key, Refusal)>> {
-        let (mut edits, mut refused) = (removal(self.job, self.existing), Vec::new());
+        let (mut edits, mut refused) = (self.existing.removal(self.job), Vec::new());
         for in_root in steps.chunk_by(|a, b| a.key.0.path == b.key.0.path) {
             let mut contents = Contents::default();
             for at_site in in_root.chunk_by(|a, b| a.key.0 == b.key.0) {
@@ -125,7 +140,7 @@ impl Writer for Patches<'_> {
     }
 
     fn remedy(&self, _: &Build) -> &'static str {
-        "make the change by hand"
+        BY_HAND
     }
 }
 
@@ -168,6 +183,7 @@ fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Re
         contents.add_patch(resource.group(), &first.key.0.resource, &patch);
     }
     contents.add_resources(taken.added);
+    contents.covers_remotes |= first.workload.rendered.origin.is_none();
     Ok(())
 }
 
@@ -181,7 +197,8 @@ fn strip_affixes(workload: &mut Value, root: &Root) {
     }
 }
 
-/// A finding for each root whose patches the `edits` change or remove, with its policy.
+/// A finding for each root whose patches the `edits` change or remove, and for each base that has
+/// any, with its policy.
 pub(super) fn stale(
     job: &Job<'_>,
     cases: &[Case<'_>],
@@ -196,9 +213,16 @@ pub(super) fn stale(
             let roots = build
                 .roots
                 .iter()
-                .filter(|own| is_reported && existing.contains(&own.folder));
-            for file in roots.filter_map(|root| folder::first_changed(root, edits)) {
-                let mut finding = stale_patches(file, job.purpose, &chosen.policy);
+                .filter(|own| is_reported && existing.open.contains(&own.folder));
+            let changed = roots.filter_map(|root| folder::first_changed(root, edits));
+            let changed = changed.map(|file| stale_patches(file, job.purpose, &chosen.policy));
+            let bases = (build.kustomizations.iter())
+                .map(|own| path::parent(&own.path))
+                .filter(|own| existing.in_bases.contains(*own))
+                .filter(|_| !chosen.policy.ignores(Rule::StaleChange));
+            let stranded = bases.filter_map(|own| folder::files_of(job, own).next());
+            let stranded = stranded.map(|file| stranded_patches(file.path.clone(), &chosen.policy));
+            for mut finding in changed.chain(stranded) {
                 finding.builds.push(case.environment.name.clone());
                 findings.push((finding, chosen.clone()));
             }
