@@ -212,7 +212,35 @@ fn skip_takes_back_all_but_what_a_build_has_come_to_need() {
     render(&sandbox, ".");
     assert_eq!(replicas(&sandbox, "b"), 1);
     assert!(sandbox.read("base/web.yaml").contains("rollingUpdate"));
-    assert!(sandbox.messages(".").join("\n").contains("stale-change"));
+    let findings = sandbox.findings(".");
+    let stale = findings.iter().find(|own| own["rule"] == "stale-change");
+    assert!(
+        stale.unwrap()["remedy"]
+            .as_str()
+            .unwrap()
+            .ends_with("by hand")
+    );
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_raise_that_a_later_overlay_makes_unsafe_is_reported_and_a_policy_takes_it_back() {
+    let sandbox = overlays("");
+    render(&sandbox, ".");
+    let claim = "{op: add, path: /spec/template/spec/volumes, value: [{name: a, persistentVolumeClaim: {claimName: a}}]}";
+    sandbox.write(
+        "c/kustomization.yaml",
+        format!("resources: [../base]\n{}", patching(claim)),
+    );
+    let report = sandbox.run("ha-transform check .").exits(1).stdout;
+    assert!(
+        report.contains("an earlier run raised it to 2 replicas"),
+        "{report}"
+    );
+
+    sandbox.write("ha.yaml", policy("defaults: {}"));
+    render(&sandbox, "--patches .");
+    assert_eq!([replicas(&sandbox, "a"), replicas(&sandbox, "c")], [2, 1]);
 }
 
 #[test]

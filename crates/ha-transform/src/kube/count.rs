@@ -182,9 +182,18 @@ impl Scale {
     }
 }
 
-/// `1 replica`, `2 to 5 replicas`.
+/// `1 replica`, `2 to 5 replicas`, and for a variable with its value.
 impl fmt::Display for Scale {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Count::Variable {
+            text,
+            default: Some(count),
+        } = &self.floor
+            && self.floor == self.ceiling
+            && *text != count.to_string()
+        {
+            return write!(f, "{} by `{text}`", Self::exactly(Count::Fixed(*count)));
+        }
         match self.range().as_str() {
             "1" => f.write_str("1 replica"),
             "?" => f.write_str("an unknown number of replicas"),

@@ -13,7 +13,10 @@ Two copies of a database, a scheduler or a controller without leader election do
 worse than an outage. The finding gives the strongest evidence, and `explain` gives all of it.
 
 Make a second copy safe as the finding suggests, or declare the role: `service` or `controller`
-to scale the workload, `singleton` to pin it, `hold` or `skip` to leave it be.",
+to scale the workload, `singleton` to pin it, `hold` or `skip` to leave it be.
+
+It also reports a held workload that an earlier run raised, where no policy is given to take that
+back. In a repository that is a warning.",
     checks: &[Check::Workload(held_workload)],
 };
 
@@ -42,6 +45,22 @@ fn held_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         None => is_short && minimum.is_named(),
     };
     let is_delegated = hold_reason.kind == EvidenceKind::Delegated;
+    if context.workload.keeps_count() && scale.may_run_several() && !is_short && !is_delegated {
+        let message = format!(
+            "an earlier run raised it to {scale}, though {}",
+            hold_reason.fact
+        );
+        let report = context
+            .report_evidence(hold_reason, message)
+            .advise("give a policy, which takes the raise back unless it declares the `role`");
+        // In a pipe, the policy that declared it is more often just not given.
+        let is_built = context.workload.declaration.written().origin().is_some();
+        return vec![if is_built {
+            report.severity(Severity::Warning)
+        } else {
+            report
+        }];
+    }
     if !is_short && !is_overruled && !is_delegated {
         return Vec::new();
     }

@@ -11,8 +11,9 @@ use super::originals::{Index, Originals};
 use super::proposals::{Chosen, Key, Selection, Site, Writer};
 use super::transfer::{self, Wording};
 use super::view::Document;
-use super::{Job, Writing};
+use super::{Job, Writing, patches};
 use crate::report::Part;
+use crate::write::step::Step;
 
 const WITH_PATCHES: &str = "run `ha-transform render --patches --in-place`, which edits no base";
 const LISTS: [&str; 2] = ["resources", "bases"];
@@ -236,8 +237,9 @@ impl Writer for InPlace {
         }
     }
 
-    fn remedy(&self, build: &Build) -> &'static str {
-        if build.roots.is_empty() {
+    fn remedy(&self, build: &Build, step: &Step<usize>) -> &'static str {
+        // A skipped workload gets no patches, and only loses those that it has.
+        if build.roots.is_empty() || (step.gives_up && !patches::is_listed_in(build)) {
             BY_HAND
         } else {
             WITH_PATCHES

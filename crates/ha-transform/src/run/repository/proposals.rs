@@ -18,7 +18,7 @@ pub(super) trait Writer {
     fn write(&self, steps: &[Chosen<'_>]) -> Result<Edits, Vec<(Key, Refusal)>>;
 
     /// What a person can do where a refusal does not say.
-    fn remedy(&self, build: &Build) -> &'static str;
+    fn remedy(&self, build: &Build, step: &Step<usize>) -> &'static str;
 }
 
 /// One resource in one file, or in one root.

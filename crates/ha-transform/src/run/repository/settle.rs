@@ -28,8 +28,9 @@ pub(super) fn run(
         let mut by_case = BTreeMap::<_, Vec<_>>::new();
         for ((case, step), Refusal { cause, remedy }) in refusals {
             let own = &cases[case];
-            let document = &own.view.documents[own.judgement.steps[step].resource];
-            let remedy = remedy.unwrap_or(writer.remedy(&own.environment.builds[document.build]));
+            let refused = &own.judgement.steps[step];
+            let build = &own.environment.builds[own.view.documents[refused.resource].build];
+            let remedy = remedy.unwrap_or_else(|| writer.remedy(build, refused));
             by_case
                 .entry(case)
                 .or_default()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use gitops_render::{Edits, File, Root, path};
+use gitops_render::{Build, Edits, File, Root, path};
 use kustomize_krm::{Error, Value};
 
 use crate::run::repository::Job;
@@ -180,4 +180,11 @@ pub(super) fn first_changed(root: &Root, edits: &Edits) -> Option<String> {
     files
         .chain([root.kustomization.clone()])
         .find(|path| edits.contains_key(path))
+}
+
+/// Whether one of a build's roots lists a generated file.
+pub(in crate::run::repository) fn is_listed_in(build: &Build) -> bool {
+    let paths = |root: &Root| FILES.map(|(name, _)| path::child(&root.folder, name));
+    let mut all = build.roots.iter().flat_map(paths);
+    all.any(|path| build.inputs.contains(&path))
 }

@@ -15,6 +15,7 @@ use kustomize_krm::{Manifests, Source, Value};
 
 pub(super) use self::existing::Existing;
 use self::folder::Contents;
+pub(super) use self::folder::is_listed_in;
 use super::case::{BY_HAND, Case, GIVE_ITS_PATH, Refusal};
 use super::proposals::{Chosen, Key, Site, Writer};
 use super::transfer::{self, Wording};
@@ -22,6 +23,7 @@ use super::view::Document;
 use super::{Job, policies, settle};
 use crate::report::{Error, Finding, Purpose, Rule};
 use crate::rules::{stale_patches, stranded_patches};
+use crate::write::step::Step;
 
 pub(super) struct Patches<'p> {
     job: &'p Job<'p>,
@@ -139,7 +141,7 @@ impl Writer for Patches<'_> {
         }
     }
 
-    fn remedy(&self, _: &Build) -> &'static str {
+    fn remedy(&self, _: &Build, _: &Step<usize>) -> &'static str {
         BY_HAND
     }
 }
