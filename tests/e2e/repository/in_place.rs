@@ -397,3 +397,13 @@ fn an_upgrade_is_judged_root_by_root_against_another_checkout() {
         .exits(2)
         .says("has a counterpart");
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn no_budget_is_added_that_a_patch_would_strip_of_its_mark() {
+    let operation = "{op: add, path: /metadata/annotations, value: {a: b}}";
+    let sandbox = overlays(&patching(operation).replace("kind: Deployment", "name: web"));
+    render(&sandbox, ".");
+    assert_eq!(replicas(&sandbox, "b"), 2);
+    assert!(built(&sandbox, "b", "PodDisruptionBudget").is_empty());
+}

@@ -89,3 +89,22 @@ fn what_only_new_patches_can_fix_names_that_command() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_formatter_makes_no_patches_stale_or_foreign() {
+    let sandbox = patched();
+    for file in [
+        "b/ha-transform/patches.yaml",
+        "b/ha-transform/resources.yaml",
+    ] {
+        let text = sandbox
+            .read(file)
+            .replace("\n  name: web", "\n  name: 'web'");
+        sandbox.write(file, format!("---\n{text}").replace('\n', "\r\n"));
+    }
+    sandbox.run("ha-transform check .").ok();
+    sandbox.write("ha.yaml", policy("defaults: {minReplicas: 3}"));
+    render(&sandbox, "--patches .");
+    assert_eq!(replicas(&sandbox, "b"), 3);
+}

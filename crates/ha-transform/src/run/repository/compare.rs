@@ -9,7 +9,7 @@ use super::Job;
 use super::case::{Case, Refusal};
 use super::proposals::{Key, Proposals, Writer};
 use super::view::{Document, View};
-use crate::policy::SINGLETONS;
+use crate::policy::{GENERATED_FOR, SINGLETONS};
 use crate::record::ManagedField;
 use crate::report::Error;
 use crate::write::step::{Action, Slot};
@@ -305,14 +305,16 @@ fn drop_blanks(value: &mut Value, is_blank: &dyn Fn(&Value) -> bool) {
     }
 }
 
-/// Its kind, namespace and `spec`, whatever the order of their keys.
+/// Its kind, namespace and `spec`, whatever the order of their keys, and whether it is still marked.
+/// No later run could take back one that a patch has stripped of its annotations.
 fn meaning(resource: &Value) -> String {
+    let mark = resource.at(["metadata", "annotations", GENERATED_FOR]);
     let parts = [
         resource.get("kind"),
         resource.at(["metadata", "namespace"]),
         resource.get("spec"),
     ];
-    let mut json = serde_json::to_value(parts).unwrap_or_default();
+    let mut json = serde_json::to_value((parts, mark.is_some())).unwrap_or_default();
     json.sort_all_objects();
     json.to_string()
 }

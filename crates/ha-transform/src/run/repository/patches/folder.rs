@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use gitops_render::{Build, Edits, File, Root, path};
-use kustomize_krm::{Error, Value};
+use kustomize_krm::{Error, Manifests, Resource, Source, Value};
 
 use crate::run::repository::Job;
 use crate::run::repository::proposals::Selection;
@@ -89,7 +89,7 @@ pub(super) fn is_taken(job: &Job<'_>, folder: &str) -> bool {
 }
 
 pub(super) fn covers_remotes(job: &Job<'_>, folder: &str) -> bool {
-    files_of(job, folder).any(|file| file.text().lines().nth(1) == Some(COVERS_REMOTES))
+    files_of(job, folder).any(|file| opens_with(file.text(), COVERS_REMOTES))
 }
 
 pub(super) fn files_of(job: &Job<'_>, folder: &str) -> impl Iterator<Item = Arc<File>> {
@@ -98,9 +98,20 @@ pub(super) fn files_of(job: &Job<'_>, folder: &str) -> impl Iterator<Item = Arc<
 }
 
 fn is_ours(file: &File) -> bool {
-    file.text()
-        .trim_start_matches('\u{feff}')
-        .starts_with(HEADER)
+    opens_with(file.text(), HEADER)
+}
+
+/// A formatter may have put `---` first.
+fn opens_with(text: &str, comment: &str) -> bool {
+    let mut opening = text.trim_start_matches('\u{feff}').lines().take(3);
+    opening.any(|line| line.trim_end() == comment)
+}
+
+/// What a formatter or other line endings leave as it is.
+fn meaning(text: &str) -> Option<(Vec<Value>, bool)> {
+    let manifests = Manifests::parse([Source::new(text)]).ok()?;
+    let values = manifests.resources().map(Resource::value).collect();
+    Some((values, opens_with(text, COVERS_REMOTES)))
 }
 
 /// The edits that take the generated folders out.
@@ -140,15 +151,18 @@ pub(super) fn write(
             Some(text).filter(|_| !documents.is_empty()),
         )
     });
-    for (path, text) in texts.chain([(kustomization.path.clone(), Some(listed))]) {
+    for (path, text) in texts {
         let present = job.repository.file(&path);
-        // A checkout may have other line endings.
-        let lines = |text: &str| text.replace("\r\n", "\n");
-        if present.map(|own| lines(own.text())) == text.as_deref().map(lines) {
+        if present.map(|own| meaning(own.text())) == text.as_deref().map(meaning) {
             edits.remove(&path);
         } else {
             edits.insert(path, text);
         }
+    }
+    if listed == kustomization.text() {
+        edits.remove(&kustomization.path);
+    } else {
+        edits.insert(kustomization.path.clone(), Some(listed));
     }
     Ok(())
 }
