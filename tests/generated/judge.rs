@@ -120,6 +120,7 @@ impl Root {
     fn denied_changes(&self, after: &Render, pipe: &Pipe) -> Result<Vec<String>, String> {
         let mut denied = self.before.differences(after);
         denied.retain(|place| after.at(place) != self.piped.at(place));
+        denied.retain(|place| !self.loses_only_unwanted_budgets(after, place));
         if !denied.is_empty()
             && let Some(pinned) = self.with_unwritten_parts_pinned(after)
         {
@@ -131,6 +132,20 @@ impl Root {
             format!("denied: {object} {path} went from {was} to {is}; the pipe gives {allowed}")
         };
         Ok(denied.into_iter().map(describe).collect())
+    }
+
+    /// Several generated budgets select it, the pipe removes them all, and some are gone.
+    fn loses_only_unwanted_budgets(&self, after: &Render, place: &render::Place) -> bool {
+        let lists = self
+            .before
+            .at(place)
+            .as_array()
+            .zip(after.at(place).as_array());
+        place.1 == "budget"
+            && self.piped.at(place).is_null()
+            && lists.is_some_and(|(was, is)| {
+                is.len() < was.len() && is.iter().all(|it| was.contains(it))
+            })
     }
 
     /// Where a count could not be raised or a spread written, the rest may suit what stayed. So the

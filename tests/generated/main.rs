@@ -78,6 +78,16 @@ fn no_root_breaks_or_gets_what_its_own_render_would_be_denied() {
     }
 }
 
+#[test]
+#[ignore = "needs kustomize"]
+fn rare_repositories_come_out_right() {
+    // A budget that loses its mark, a shared annotation, a deleted tenant and a budget of two tenants.
+    for seed in [326, 578, 933, 1597] {
+        let verdicts = try_seed(seed, &WAYS.each_ref());
+        assert!(verdicts.iter().all(|it| it.faults.is_empty()), "{seed}");
+    }
+}
+
 fn number_from(variable: &str) -> Option<u64> {
     env::var(variable).ok().map(|text| text.parse().unwrap())
 }

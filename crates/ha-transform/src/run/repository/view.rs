@@ -1,6 +1,6 @@
 //! An environment's resources as they are judged.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -140,25 +140,40 @@ fn mark_doubts(build: &Build, documents: &mut [Document]) {
             .iter()
             .map(|own| &own.rendered)
             .filter(|own| has_kind(&own.reference.kind));
-        all.find_map(|own| {
-            Some(format!(
-                "a step of {} could change {}",
-                own.doubt.as_ref()?,
-                own.reference
-            ))
-        })
+        all.find_map(could_change)
     };
     let of_other = reached(&|kind| !RUN_PODS.contains(&kind) && !INERT.contains(&kind));
     let of_all = build.doubt.clone().or(of_plugin).or(of_other);
     let of_pods = reached(&|kind| RUN_PODS.contains(&kind));
+    // If a step deletes one tenant's copy, kustomize points the references to it at another's.
+    let place = |own: &Rendered| {
+        own.origin
+            .as_ref()
+            .map(|at| (at.file.path.clone(), at.index))
+    };
+    let of_copies: HashMap<_, _> = (documents.iter().map(|own| &own.rendered))
+        .filter_map(|own| Some((place(own)?, could_change(own)?)))
+        .collect();
     for document in documents {
         let own =
             (document.rendered.doubt.as_ref()).map(|by| format!("a step of {by} could change it"));
-        let whole = own.or(of_all.clone()).map(|why| (&Part::ALL[..], why));
+        let of_copy = || of_copies.get(&place(&document.rendered)?).cloned();
+        let whole = own
+            .or_else(of_copy)
+            .or(of_all.clone())
+            .map(|why| (&Part::ALL[..], why));
         let has_pods = RUN_PODS.contains(&&*document.rendered.reference.kind);
         let of_neighbours = of_pods.clone().filter(|_| has_pods);
         document.doubt = whole.or(of_neighbours.map(|why| (&[Part::Budget][..], why)));
     }
+}
+
+fn could_change(resource: &Rendered) -> Option<String> {
+    let by = resource.doubt.as_ref()?;
+    Some(format!(
+        "a step of {by} could change {}",
+        resource.reference
+    ))
 }
 
 /// One that a base or a Component lists runs on the finished build too, which is all there is.

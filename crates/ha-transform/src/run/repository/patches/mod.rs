@@ -155,13 +155,13 @@ fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Re
     let Some(first) = steps.first() else {
         return Ok(());
     };
+    let refuse = |refusal: Refusal| {
+        let each = steps.iter().map(|own| (own.key.clone(), refusal.clone()));
+        Err(each.collect())
+    };
     if first.step.gives_up {
         let refusal = Refusal::new("a skipped workload gets no patches");
-        let refusal = refusal.advise("run `ha-transform render --in-place`");
-        return Err(steps
-            .iter()
-            .map(|own| (own.key.clone(), refusal.clone()))
-            .collect());
+        return refuse(refusal.advise("run `ha-transform render --in-place`"));
     }
     let manifests = Manifests::parse([template(first.document)]).ok();
     let Some(resource) = manifests.as_ref().and_then(|own| own.resources().next()) else {
@@ -181,12 +181,28 @@ fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Re
     let actions: Vec<_> = steps.iter().map(|own| &own.step.action).collect();
     let taken = transfer::take(resource, &first.document.value(), &actions, &wording);
     let taken = taken.map_err(|(slot, refusal)| transfer::refused(steps, &slot, &refusal))?;
-    for patch in diff::patches(&resource.value(), taken.value.as_ref()) {
+    let old = resource.value();
+    let touches_pods = |new| changes_common_annotation(&old, new);
+    if first.build.is_approximate && taken.value.as_ref().is_some_and(touches_pods) {
+        let cause = "its pods share the annotation, and there is no kustomize to try a patch of it";
+        return refuse(Refusal::new(cause));
+    }
+    for patch in diff::patches(&old, taken.value.as_ref()) {
         contents.add_patch(resource.group(), &first.key.0.resource, &patch);
     }
     contents.add_resources(taken.added);
     contents.covers_remotes |= first.workload.rendered.origin.is_none();
     Ok(())
+}
+
+/// kustomize gives a workload and its pods one value from `commonAnnotations`, and a patch changes both.
+fn changes_common_annotation(old: &Value, new: &Value) -> bool {
+    let of_pods = old.at(["spec", "template", "metadata", "annotations"]);
+    let mut keys = of_pods.into_iter().flat_map(Value::entries);
+    keys.any(|(key, _)| {
+        let path = ["metadata", "annotations", key];
+        old.at(path).is_some_and(|own| new.at(path) != Some(own))
+    })
 }
 
 /// The root will give them to a new resource too.
