@@ -5,12 +5,13 @@ use indoc::indoc;
 use crate::support::{Sandbox, all_of, budgets, files_in, read, repository};
 
 /// What builds or tests this repository, which `.ci/run` does, and what needs a registry.
-const NOT_RUN: [&str; 6] = [
+const NOT_RUN: [&str; 7] = [
     "cargo ",
     "container/build",
     "tests/",
     "HA_TRANSFORM_",
     "DRILL_",
+    "GENERATED_",
     "flux push",
 ];
 
