@@ -22,9 +22,10 @@ jobs:
         if [ "$RUNNER_OS" = Linux ]; then
           ENGINE=docker container/build "ha-transform:$GITHUB_REF_NAME"
           docker save "ha-transform:$GITHUB_REF_NAME" | gzip >"dist/ha-transform-image-$target.tar.gz"
-        else
-          cargo build --locked --release --target "$target" --package ha-transform-fn
+          # The archive's binary is static too, but optimised for speed.
+          export RUSTFLAGS='-C target-feature=+crt-static'
         fi
+        cargo build --locked --release --target "$target" --package ha-transform-fn
         tar -czf "dist/ha-transform-$target.tar.gz" LICENSE -C "target/$target/release" ha-transform
     - uses: actions/upload-artifact@v4
       with:
