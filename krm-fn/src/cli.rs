@@ -13,7 +13,7 @@ Examples:
   helm template my-chart | ha-transform check
   ha-transform explain manifests/
   ha-transform render --diff manifests/
-  ha-transform check clusters/prod
+  ha-transform check --fetch clusters/prod
   ha-transform drill --nodes <(kubectl get nodes -o yaml) manifests/
   kpt fn eval my-package --exec ha-transform -- minReplicas=3
 
@@ -85,9 +85,13 @@ pub(crate) struct Config {
 }
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Building a repository")]
+#[command(next_help_heading = "Rendering builds and charts")]
 pub(crate) struct BuildOptions {
-    /// Let kustomize fetch remote entries
+    /// A folder of charts, as archives or unpacked, to render releases with; it may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) charts: Vec<PathBuf>,
+
+    /// Fetch charts and remote entries; charts are kept in the first `--charts`, or else in the cache
     #[arg(long, global = true)]
     pub(crate) fetch: bool,
 
@@ -95,7 +99,7 @@ pub(crate) struct BuildOptions {
     #[arg(long, global = true)]
     pub(crate) no_cache: bool,
 
-    /// Stop a build that takes longer
+    /// Stop a build, a render or a fetch that takes longer
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 120)]
     pub(crate) build_timeout: u32,
 }
@@ -236,6 +240,10 @@ pub(crate) struct DrillOptions {
     /// Rehearse the manifests unchanged, and not as the policy would leave them
     #[arg(long)]
     pub(crate) as_written: bool,
+
+    /// Let an outcome pass that is `unknown`
+    #[arg(long)]
+    pub(crate) allow_unknown: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

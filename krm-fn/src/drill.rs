@@ -22,6 +22,9 @@ pub(crate) fn run(
     if options.as_written {
         setup = setup.as_written();
     }
+    if options.allow_unknown {
+        setup = setup.allowing_unknown();
+    }
     let mut drills = config
         .transformer
         .drill_repository(selection.repository(), &setup);

@@ -8,17 +8,20 @@ mod files;
 mod filter;
 mod naming;
 mod render;
+mod rendering;
 mod report;
 mod review;
 mod terminal;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::CommandFactory;
+use gitops_render::Helm;
 use ha_transform::Policy;
 
-use crate::cli::{Cli, Command, Input};
+use crate::cli::{Cli, Command, Config, Input};
 use crate::files::Selection;
 
 /// A run makes and frees a great many small values.
@@ -60,14 +63,26 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
         std::process::exit(EXIT_BAD_INPUT.into());
     }
     cli.log.as_deref().map(terminal::log_to).transpose()?;
+    let options = rendering::options(&cli.builds)?;
+    let helm = Arc::new(Helm::new(options.clone()));
+    let configure = |configs: &[&Config], selection: Option<&Selection>| {
+        let mut config = config::load(configs)?;
+        // A function or a pipe runs no program unless it is told to.
+        let is_told = cli.builds.fetch || !cli.builds.charts.is_empty();
+        if is_told || matches!(selection, Some(Selection::Repository(_))) {
+            config.transformer = config.transformer.with_charts(helm.clone());
+        }
+        anyhow::Ok(config)
+    };
     let read = |input: &Input| {
+        let selection = Selection::gather(&input.paths, &options)?;
         anyhow::Ok((
-            config::load(&[&cli.config, &input.config])?,
-            Selection::gather(&input.paths, &cli.builds)?,
+            configure(&[&cli.config, &input.config], Some(&selection))?,
+            selection,
         ))
     };
     let reference = match &cli.command {
-        None => return filter::run(config::load(&[&cli.config])?.transformer),
+        None => return filter::run(configure(&[&cli.config], None)?.transformer),
         Some(Command::Render { destination, input }) => {
             let (config, selection) = read(input)?;
             return render::run(&config, &selection, destination);
@@ -80,7 +95,7 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
             let (config, selection) = read(input)?;
             let live = previous
                 .as_ref()
-                .map(|path| Selection::gather(std::slice::from_ref(path), &cli.builds));
+                .map(|path| Selection::gather(std::slice::from_ref(path), &options));
             return review::check(&config, &selection, live.transpose()?.as_ref(), *format);
         }
         Some(Command::Explain { format, input }) => {
@@ -91,7 +106,7 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
             let (config, selection) = read(input)?;
             return drill::run(&config, &selection, options);
         }
-        Some(Command::ChartMap(options)) => return chart_map::run(options),
+        Some(Command::ChartMap(options)) => return chart_map::run(options, &helm),
         Some(Command::Rules {
             name: Some(rule), ..
         }) => report::rules::page(*rule),

@@ -21,12 +21,6 @@ pub enum Error {
     /// The folder of this name has nothing to work on.
     #[error("found no manifests in {0}")]
     NoManifests(String),
-    /// `helm` could not be started.
-    #[error("cannot run helm, which must be on the PATH: {0}")]
-    NoHelm(io::Error),
-    /// `helm` failed with this message.
-    #[error("helm failed: {0}")]
-    Helm(String),
     /// The scratch folder, or the current one, cannot be used.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -3,18 +3,18 @@
 //! nothing of what is then done with the resources.
 //!
 //! A [`Repository`] renders to [`Environment`]s: clusters, and roots that no cluster applies. A
-//! [`Chart`] is anything that renders as a Helm chart does.
+//! [`Release`] is a chart with its values, and [`Charts`] finds the [`Chart`] that renders it.
 //!
 //! The default feature `system` adds `Checkout`, which reads a repository from disk and runs the
-//! user's `kustomize`, and `HelmChart`, which runs their `helm`. Without a program, as in an
+//! user's `kustomize`, and `Helm`, which finds charts and runs their `helm`. Without a program, as in an
 //! [`Assembly`], only steps that are known to be harmless are carried out, and whatever another
 //! could reach is marked as in doubt.
 
 mod allow_list;
 mod assembly;
-mod chart;
 mod error;
 mod file;
+mod helm;
 pub mod path;
 mod rendering;
 mod repository;
@@ -24,9 +24,12 @@ mod system;
 mod text_file;
 
 pub use assembly::{Assembly, Layered};
-pub use chart::Chart;
 pub use error::Error;
 pub use file::{File, Origin};
+pub use helm::{
+    Chart, ChartRef, ChartSource, Charts, GitSource, Inflator, Layer, Parameter, PostRenderer,
+    Release, Request, Revision, Schema, Task, Unavailable,
+};
 pub use rendering::{
     Applier, Build, Environment, Function, FunctionKind, LeftOut, Method, Omission, Rendered,
     Rendering, Root,
@@ -34,5 +37,5 @@ pub use rendering::{
 pub use repository::{Edits, Reach, Repository, Settings};
 pub use stream::Stream;
 #[cfg(feature = "system")]
-pub use system::{Checkout, HelmChart, Options, Progress, Skipped};
+pub use system::{Checkout, Helm, Listener, Options, Progress, Skipped};
 pub use text_file::TextFile;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kustomize_krm::{Location, ResourceRef};
 
-use crate::{File, Origin};
+use crate::{File, Origin, Release};
 
 /// All that is deployed from the given paths.
 #[derive(Clone, Debug, Default)]
@@ -132,6 +132,9 @@ pub struct Rendered {
     pub origin: Option<Origin>,
     /// The file of a step that is not on the allow-list, and could reach it.
     pub doubt: Option<String>,
+    /// The charts that it installs, unless it is a HelmRelease. An entry of `helmCharts`, and a chart
+    /// that nothing installs, get a resource of the kind `HelmChart` or `Chart` to carry theirs.
+    pub releases: Vec<Release>,
 }
 
 /// The configuration of a plugin or a function.

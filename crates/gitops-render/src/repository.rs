@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Environment, File, Rendering};
+use crate::{ChartRef, Environment, File, GitSource, Rendering};
 
 /// By path, the new text of each file that changes or is created, and `None` for one that goes.
 pub type Edits = BTreeMap<String, Option<String>>;
@@ -41,6 +41,11 @@ pub trait Repository {
     /// repository, a folder above the given paths has none.
     fn files_in(&self, _folder: &str) -> Vec<Arc<File>> {
         Vec::new()
+    }
+
+    /// The chart in a git repository, if that is this one.
+    fn own_chart(&self, _settings: &Settings<'_>, _source: &GitSource) -> Option<ChartRef> {
+        None
     }
 }
 

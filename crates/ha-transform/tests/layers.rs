@@ -111,7 +111,7 @@ fn elsewhere_only_what_is_about_charts_asks_for_releases() {
     let question = Regex::new(r"\bis_release\b|\.releases\(\)|\bhelm::").unwrap();
     let mut files: Vec<_> = (files_under(&source_folder()).into_iter())
         .filter(|(file, _)| {
-            !["kube", "source", "write"]
+            !["kube", "source", "write", "run/charts", "run/chart_map"]
                 .iter()
                 .any(|own| file.starts_with(own))
         })
@@ -122,8 +122,13 @@ fn elsewhere_only_what_is_about_charts_asks_for_releases() {
     let expected = [
         // A target can name a release.
         "policy/target.rs",
+        "role/hints.rs",
+        "rules/failed_build.rs",
+        "rules/unapplied_setting.rs",
         "rules/uninspected_chart.rs",
         "rules/untrusted_chart_map.rs",
+        "run/repository/judge.rs",
+        "run/repository/values_files.rs",
     ];
     assert_eq!(files, expected.map(PathBuf::from));
 }

@@ -1,9 +1,10 @@
 //! Changes to the input, as data.
 
-use crate::error::Error;
+use crate::error::{Error, Location};
 use crate::item::Home;
 use crate::manifests::{File, Source};
 use crate::orchestrator::scrub_aliased_bookkeeping;
+use crate::path::Path;
 use crate::resource::Resource;
 use crate::value::Value;
 use crate::yaml::edit::{Editor, check_line_ends, verify};
@@ -145,6 +146,16 @@ pub fn rewrite(source: Source<'_>, change: impl FnOnce(&mut Value)) -> Result<St
         }
     }
     splice::apply(text, 0..text.len(), &mut splices).map_err(|fault| file.error(fault))
+}
+
+/// Where a field of the first document of `source` is, or else the nearest field on the way to it.
+pub fn locate(source: Source<'_>, field: &Path) -> Location {
+    let top = Location::new(source.name().map(str::to_owned), Some(1));
+    let found = File::parse(source).ok().and_then(|file| {
+        let root = file.tree.roots().find(|root| root.layout().is_some())?;
+        Some(file.location(root.follow(field).0.start()))
+    });
+    found.unwrap_or(top)
 }
 
 fn splice_for(node: Node<'_>, value: &Value, style: Style<'_>) -> Result<Splice, Fault> {

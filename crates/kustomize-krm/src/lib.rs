@@ -50,7 +50,7 @@ mod stream;
 mod value;
 mod yaml;
 
-pub use edit::{Edit, rewrite};
+pub use edit::{Edit, locate, rewrite};
 pub use error::{Error, Location};
 pub use manifests::{Manifests, Source};
 pub use names::{NameIndex, Reference};

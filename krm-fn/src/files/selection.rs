@@ -1,13 +1,11 @@
 //! The manifests that the paths on the command line stand for.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::anyhow;
 use gitops_render::{Checkout, Options, Repository, Skipped, Stream, TextFile};
 use kustomize_krm::Manifests;
 
-use crate::cli::BuildOptions;
 use crate::report::some_of;
 use crate::terminal;
 
@@ -18,20 +16,10 @@ pub(crate) enum Selection {
 }
 
 impl Selection {
-    pub(crate) fn gather(paths: &[PathBuf], builds: &BuildOptions) -> anyhow::Result<Self> {
+    pub(crate) fn gather(paths: &[PathBuf], options: &Options) -> anyhow::Result<Self> {
         if paths.is_empty() || paths == [Path::new("-")] {
             return Ok(Self::Stream(Stream::new(TextFile::stdin()?)));
         }
-        let mut options = Options::default();
-        options.fetch = builds.fetch;
-        options.cache = dirs::cache_dir()
-            .filter(|_| !builds.no_cache)
-            .map(|own| own.join("ha-transform/renders"));
-        options.time_limit = Duration::from_secs(builds.build_timeout.into());
-        options.on_progress = Box::new(|progress| {
-            let building = format!("{} built; building {}", progress.done, progress.folder);
-            terminal::progress(Some(building.as_str()).filter(|_| progress.running > 0));
-        });
         let checkout = Checkout::open(paths, options)?;
         Ok(match checkout.given_files() {
             [only] if checkout.is_named(&only.path) && is_resource_list(&only.content) => {

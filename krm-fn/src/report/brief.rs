@@ -130,12 +130,12 @@ fn summary<T>(outcome: &Outcome<T>, groups: &Groups<'_>) -> String {
     })
 }
 
-/// These delete something, open the network, restart a quorum, lower a count or have a caveat.
+/// These delete something, open the network, restart a quorum or another workload, lower a count or have a caveat.
 fn is_weighty(fix: &Finding) -> bool {
     match fix.rule {
         Rule::UnpinnedSingleton | Rule::BlockedPeers => true,
         Rule::MissingSpread | Rule::StaleChange | Rule::TooFewReplicas => !fix.notes.is_empty(),
-        _ => false,
+        _ => fix.notes.iter().any(|own| own.contains("restart")),
     }
 }
 

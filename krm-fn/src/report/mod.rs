@@ -52,28 +52,34 @@ fn width<'t>(cells: impl Iterator<Item = &'t String>) -> usize {
         .unwrap_or(0)
 }
 
-/// Whether it says no more than that a chart has no map.
+/// Whether it says no more than that a chart is not at hand.
 fn is_plainly_unmapped(finding: &Finding) -> bool {
-    finding.rule == Rule::UninspectedChart && finding.notes.is_empty()
+    finding.rule == Rule::UninspectedChart
+        && finding.notes.is_empty()
+        && finding.remedy.contains("--fetch")
 }
 
-/// One line for all the charts that have no map, if there are any.
+/// One line for all the charts that are not at hand, if there are any.
 fn uninspected_charts<'f>(
     findings: impl IntoIterator<Item = &'f Finding>,
 ) -> Option<(&'f Finding, String)> {
-    let charts: Vec<_> = findings
+    let findings: Vec<_> = findings
         .into_iter()
-        .filter(|finding| is_plainly_unmapped(finding))
+        .filter(|own| is_plainly_unmapped(own))
         .collect();
-    let names: Vec<_> = charts
-        .iter()
-        .map(|finding| finding.resource.name.as_str())
-        .collect();
+    let mut names = Vec::new();
+    for finding in &findings {
+        let name = match finding.related.len() {
+            0 => finding.resource.name.clone(),
+            more => format!("{} (and {more} more of its chart)", finding.resource.name),
+        };
+        names.extend((!names.contains(&name)).then_some(name));
+    }
     let line = format!(
-        "no chart map for {}; make one with `ha-transform chart-map CHART`",
+        "no chart at hand for {}; run this again with `--fetch`, or with `--charts DIR`",
         names.join(", ")
     );
-    Some((charts.first()?, line))
+    Some((findings.first()?, line))
 }
 
 /// The path of a file that other tools can open, as they expect it.

@@ -177,7 +177,7 @@ fn templates_and_ignored_files_are_passed_over() {
         .with("api.yaml", deployment("api"));
     let output = sandbox
         .run("ha-transform render .")
-        .says("chart/templates")
+        .says("the chart in chart is not rendered, because there is no `helm` on the PATH")
         .says("web.j2.yaml: it is a template")
         .ok();
     assert_eq!(all_of("Deployment", &output).len(), 1);

@@ -195,7 +195,7 @@ fn charts_with_no_map_share_one_line() {
     let releases = ["one", "two"]
         .map(|name| RELEASE.replace("homepage", name))
         .join("---\n");
-    let line = "info[uninspected-chart]: no chart map for one, two; make one with `ha-transform chart-map CHART`\n";
+    let line = "info[uninspected-chart]: no chart at hand for one, two; run this again with `--fetch`, or with `--charts DIR`\n";
     assert!(
         Sandbox::new()
             .pipe(&releases, "ha-transform check")
@@ -204,7 +204,7 @@ fn charts_with_no_map_share_one_line() {
     );
     Sandbox::new()
         .pipe(&releases, "ha-transform")
-        .says("no chart map for one, two")
+        .says("no chart at hand for one, two")
         .ok();
 }
 

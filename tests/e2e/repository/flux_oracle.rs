@@ -52,7 +52,7 @@ fn objects(text: &str) -> BTreeMap<String, Value> {
 
 #[track_caller]
 fn assert_agrees(sandbox: &Sandbox) {
-    let checkout = Checkout::open(&[sandbox.path("clusters/prod")], Options::default()).unwrap();
+    let checkout = Checkout::open(&[sandbox.path("clusters/prod")], &Options::default()).unwrap();
     let settings = Settings {
         is_excluded: &|_| false,
         clusters: &BTreeMap::new(),

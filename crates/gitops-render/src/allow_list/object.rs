@@ -40,6 +40,7 @@ impl Object {
 
     pub(crate) fn finish(self) -> Rendered {
         Rendered {
+            releases: Vec::new(),
             reference: self.reference(),
             text: (self.value.to_yaml() + "\n").into(),
             template: None,

@@ -1,77 +1,31 @@
 //! From a recipe to a build.
 
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::Arc;
 
 use kustomize_krm::Value;
 
-use super::kustomize::{Cache, Digest, Output, Program, Remotes, Stage};
+use super::cache::Cache;
+use super::kustomize::{Remotes, Runner, Stage};
 use super::recipe::{Fallback, Recipe};
-use super::tree::{Memo, Tree};
-use super::{argo, flux};
+use super::tree::Tree;
+use super::{Options, argo, flux, local_chart};
 use crate::allow_list::Object;
-use crate::{Build, Method, Rendered, Root, path};
-
-const MOST_CACHED_BYTES: u64 = 256 << 20;
-
-/// How a checkout's builds are run.
-#[non_exhaustive]
-pub struct Options {
-    /// Whether kustomize may fetch remote entries.
-    pub fetch: bool,
-    /// A folder in which to keep renders between runs, up to 256 MiB of them.
-    pub cache: Option<PathBuf>,
-    /// How long one build may take.
-    pub time_limit: Duration,
-    /// Is told whenever the program starts or ends a build, from any thread.
-    pub on_progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
-}
-
-/// How far the builds are.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress<'p> {
-    /// How many have ended.
-    pub done: usize,
-    /// How many are running.
-    pub running: usize,
-    /// The folder of the latest to start or end.
-    pub folder: &'p str,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            fetch: false,
-            cache: None,
-            time_limit: Duration::from_secs(120),
-            on_progress: Box::new(|_| {}),
-        }
-    }
-}
+use crate::{Build, Method, Root, path};
 
 pub(super) struct Builder {
-    options: Options,
-    program: OnceLock<Option<Program>>,
-    cache: Option<Cache>,
-    /// Clusters share builds, and a second thread waits for the first to end one.
-    outputs: Memo<Digest, Arc<OnceLock<Result<Output, String>>>>,
-    started: AtomicUsize,
-    done: AtomicUsize,
+    remotes: Remotes,
+    runner: Arc<Runner>,
 }
 
 impl Builder {
-    pub(super) fn new(options: Options) -> Self {
-        let cache = options.cache.clone();
+    pub(super) fn new(options: &Options) -> Self {
         Self {
-            cache: cache.map(|folder| Cache::new(folder, MOST_CACHED_BYTES)),
-            options,
-            program: OnceLock::new(),
-            outputs: Memo::default(),
-            started: AtomicUsize::new(0),
-            done: AtomicUsize::new(0),
+            remotes: if options.fetch {
+                Remotes::Fetched
+            } else {
+                Remotes::LeftOut
+            },
+            runner: Arc::new(Runner::new(options, options.cache.clone().map(Cache::new))),
         }
     }
 
@@ -84,6 +38,10 @@ impl Builder {
             ..Build::default()
         };
         let generated = match (tree.kustomization_in(&recipe.folder), &recipe.otherwise) {
+            (_, Fallback::Chart { values }) => {
+                local_chart::read(tree, values.as_deref(), &mut build);
+                return build;
+            }
             (Some(path), _) => {
                 build.method = Method::Kustomization(path);
                 None
@@ -97,21 +55,16 @@ impl Builder {
                 return build;
             }
         };
-        let remotes = if self.options.fetch {
-            Remotes::Fetched
-        } else {
-            Remotes::LeftOut
-        };
-        let stage = Stage::new(tree, recipe, generated, remotes);
+        let mut stage = Stage::new(tree, recipe, generated, self.remotes);
+        let whole = (!stage.inflations.is_empty()).then(|| Arc::new(stage.clone()));
+        stage.drop_orphaned_patches();
         build.manifests = stage.manifests().cloned().collect();
-        let result = match (&stage.refusal, self.program()) {
-            (Some(why), _) => Err(why.clone()),
-            (None, Some(program)) => self.run(program, &stage),
-            (None, None) => {
+        let result = (stage.refusal.clone().map(Err))
+            .or_else(|| self.runner.build(&stage))
+            .unwrap_or_else(|| {
                 build.is_approximate = true;
                 stage.build_offline()
-            }
-        };
+            });
         match result {
             Ok(resources) => build.resources = resources,
             Err(failure) => {
@@ -120,43 +73,11 @@ impl Builder {
                 build.failure = Some(failure);
             }
         }
+        if let Some(whole) = &whole {
+            let charts = whole.inflations.iter();
+            (build.resources).extend(charts.map(|own| own.resource(whole, &self.runner)));
+        }
         describe(build, stage)
-    }
-
-    fn program(&self) -> Option<&Program> {
-        let find = || Program::find(self.options.time_limit);
-        self.program.get_or_init(find).as_ref()
-    }
-
-    fn run(&self, program: &Program, stage: &Stage) -> Result<Vec<Rendered>, String> {
-        let key = Digest::new(stage, &program.version);
-        // What a URL gives may change at any time.
-        let cache = self.cache.as_ref().filter(|_| !stage.fetches);
-        let slot = self.outputs.get_or(key, Arc::default);
-        let output = slot.get_or_init(|| {
-            if let Some(output) = cache.and_then(|cache| cache.get(key)) {
-                return Ok(output);
-            }
-            self.count(&self.started, stage);
-            let printed = program.build(stage);
-            self.count(&self.done, stage);
-            let output = Output::parse(&printed?)?;
-            cache.inspect(|cache| cache.put(key, &output));
-            Ok(output)
-        });
-        (output.as_ref())
-            .map(|output| output.resources(stage))
-            .map_err(Clone::clone)
-    }
-
-    fn count(&self, counter: &AtomicUsize, stage: &Stage) {
-        counter.fetch_add(1, Relaxed);
-        let done = self.done.load(Relaxed);
-        (self.options.on_progress)(Progress {
-            done,
-            running: self.started.load(Relaxed).saturating_sub(done),
-            folder: &stage.root,
-        });
     }
 }
 

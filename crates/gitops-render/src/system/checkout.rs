@@ -1,21 +1,26 @@
 //! A repository on disk.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use kustomize_krm::Manifests;
 
-use super::builder::{Builder, Options};
+use super::builder::Builder;
 use super::entries::{self, Entry, Standing};
 use super::follow::Context;
 use super::given::{Given, Skipped};
+use super::local_chart::{self, METADATA};
 use super::remotes::Names;
 use super::search::Search;
 use super::survey::Survey;
 use super::top::Extent;
 use super::tree::{Disk, Tree, is_data};
-use crate::{Edits, Environment, Error, File, Reach, Rendering, Repository, Settings, path};
+use super::{Options, flux};
+use crate::{
+    ChartRef, Edits, Environment, Error, File, GitSource, Reach, Rendering, Repository, Settings,
+    path,
+};
 
 const NO_EDITS: &Edits = &Edits::new();
 
@@ -27,13 +32,18 @@ pub struct Checkout {
     given: Given,
     names: Names,
     builder: Builder,
+    /// The folders of charts that are given to be rendered, and are not the repository's own.
+    chart_folders: Vec<String>,
     surveyed: OnceLock<Surveyed>,
+    /// The inputs of the builds so far.
+    reached: Mutex<HashSet<String>>,
 }
 
 struct Surveyed {
     survey: Survey,
     entries: Vec<Entry>,
-    skipped: Vec<Skipped>,
+    /// The paths of what is excluded, among all that was passed over.
+    excluded: HashSet<String>,
     /// The position of the first given file that nothing builds, and that cannot be read.
     unreadable: Option<usize>,
 }
@@ -43,7 +53,7 @@ impl Checkout {
     ///
     /// # Errors
     /// If one of the paths cannot be read, or they are folders with nothing to work on.
-    pub fn open(paths: &[PathBuf], options: Options) -> Result<Self, Error> {
+    pub fn open(paths: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let real = paths.iter().filter_map(|path| path.canonicalize().ok());
         let Extent { top, searched } = Extent::around(&real.collect::<Vec<_>>());
         let names = Names::of_checkout(&top);
@@ -52,7 +62,13 @@ impl Checkout {
         if let Some(first) = paths.first().filter(|_| given.is_empty()) {
             return Err(Error::NoManifests(first.display().to_string()));
         }
+        let real = options
+            .charts
+            .iter()
+            .filter_map(|own| own.canonicalize().ok());
         Ok(Self {
+            chart_folders: real.filter_map(|own| disk.path_of(&own)).collect(),
+            reached: Mutex::default(),
             disk,
             searched,
             given,
@@ -82,12 +98,37 @@ impl Checkout {
     ///
     /// # Errors
     /// If that includes a file which may be manifests, and cannot be read.
-    pub fn skipped(&self) -> Result<&[Skipped], &Error> {
-        let Some(surveyed) = self.surveyed.get() else {
-            return Ok(&[]);
+    pub fn skipped(&self) -> Result<Vec<Skipped>, &Error> {
+        let Some(Surveyed {
+            survey,
+            excluded,
+            unreadable,
+            ..
+        }) = self.surveyed.get()
+        else {
+            return Ok(Vec::new());
         };
-        let unreadable = surveyed.unreadable.map(|at| &self.given.unreadable[at].1);
-        unreadable.map_or(Ok(&surveyed.skipped), Err)
+        if let Some(position) = unreadable {
+            return Err(&self.given.unreadable[*position].1);
+        }
+        let reached = self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_of_a_chart = |path: &str| {
+            let is_rendered = |own| reached.contains(&path::child(own, METADATA));
+            self.is_in_chart_folder(path) || path::ancestors(path).any(is_rendered)
+        };
+        let is_left = |path: &str| {
+            !(survey.listed.contains(path)
+                || excluded.contains(path)
+                || reached.contains(path)
+                || is_of_a_chart(path))
+        };
+        let is_fragment =
+            |path: &str| survey.listed.contains(path) && !survey.manifests.contains(path);
+        Ok(self.given.passed_over(is_left, is_fragment))
+    }
+
+    fn is_in_chart_folder(&self, path: &str) -> bool {
+        (self.chart_folders.iter()).any(|own| !own.is_empty() && path::is_within(path, own))
     }
 
     fn tree<'t>(&'t self, edits: &'t Edits) -> Tree<'t> {
@@ -101,11 +142,13 @@ impl Checkout {
             let survey = Survey::new(tree, &self.searched, settings);
             let is_left =
                 |path: &str| !survey.listed.contains(path) && !(settings.is_excluded)(path);
-            let is_fragment =
-                |path: &str| survey.listed.contains(path) && !survey.manifests.contains(path);
+            let excluded = self
+                .given
+                .skipped_paths()
+                .filter(|own| (settings.is_excluded)(own));
             Surveyed {
                 entries: entries::find(tree, &survey, settings),
-                skipped: self.given.passed_over(is_left, is_fragment),
+                excluded: excluded.cloned().collect(),
                 unreadable: self
                     .given
                     .unreadable
@@ -162,11 +205,23 @@ impl Repository for Checkout {
                 search.follow(|entry| entry.standing <= standing);
             }
             let inputs = |entry: &Entry| survey.inputs.get(&entry.recipe.folder);
-            search.follow(|entry| inputs(entry).is_some_and(|own| self.has_any(own.iter())));
+            search.follow(|entry| {
+                entry.standing == Standing::Plain
+                    && inputs(entry).is_some_and(|own| self.has_any(own.iter()))
+            });
+            search.follow(|entry| {
+                let [metadata, defaults] = [METADATA, local_chart::DEFAULTS]
+                    .map(|own| path::child(&entry.recipe.folder, own));
+                entry.standing == Standing::Chart
+                    && !self.is_in_chart_folder(&metadata)
+                    && self.has_any([&metadata, &defaults])
+            });
         }
 
         let loose = unreached(&search).into_iter();
-        let loose = loose.filter(|file| !survey.listed.contains(&file.path));
+        let loose = loose.filter(|file| {
+            !survey.listed.contains(&file.path) && !self.is_in_chart_folder(&file.path)
+        });
         let loose = loose.cloned().collect();
         let unfollowed = std::mem::take(&mut search.unfollowed);
         let mut environments = search.into_environments();
@@ -175,6 +230,9 @@ impl Repository for Checkout {
             let inputs = own.builds.iter().flat_map(|build| &build.inputs);
             own.is_given || reach == Reach::AllClusters || self.has_any(inputs)
         });
+        let builds = environments.iter().flat_map(|own| &own.builds);
+        let mut reached = self.reached.lock().unwrap_or_else(PoisonError::into_inner);
+        reached.extend(builds.flat_map(|own| own.inputs.iter().cloned()));
         Rendering {
             environments,
             loose,
@@ -226,6 +284,24 @@ impl Repository for Checkout {
         }
         let paths = tree.list(folder).into_keys().filter(|path| is_data(path));
         paths.filter_map(|path| tree.file(&path)).collect()
+    }
+
+    fn own_chart(&self, settings: &Settings<'_>, source: &GitSource) -> Option<ChartRef> {
+        let mut keys = source.object.iter().chain(&source.url);
+        let stated = keys.find_map(|key| settings.sources.get(key));
+        let is_synced = source
+            .object
+            .as_ref()
+            .is_some_and(|own| path::name(own) == flux::OWN_SOURCE);
+        let is_foreign = source.url.as_ref().and_then(|url| self.names.has(url)) == Some(false);
+        let root = stated
+            .map(String::as_str)
+            .or((is_synced || !is_foreign).then_some(""))?;
+        let folder = path::join(
+            root.trim_start_matches('/'),
+            source.path.trim_start_matches('/'),
+        )?;
+        Some(local_chart::at(self.tree(NO_EDITS), &folder)?.0)
     }
 }
 

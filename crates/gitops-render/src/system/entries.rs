@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use kustomize_krm::{Manifests, Resource};
 
 use super::follow::is_applier;
+use super::local_chart;
 use super::recipe::{Fallback, Recipe};
 use super::survey::Survey;
 use super::tree::Tree;
@@ -39,6 +40,8 @@ pub(super) enum Standing {
     Loose,
     /// It is a root with none.
     Plain,
+    /// It is a chart, which only counts if nothing else installs it.
+    Chart,
 }
 
 /// A file with Flux Kustomizations or Applications.
@@ -105,7 +108,28 @@ pub(super) fn find(tree: Tree<'_>, survey: &Survey, settings: &Settings<'_>) -> 
         recipe: recipe(&folder, standing),
         standing,
     };
-    found.into_iter().map(entry).collect()
+    let charts = survey
+        .charts
+        .iter()
+        .flat_map(|folder| of_chart(tree, folder));
+    found.into_iter().map(entry).chain(charts).collect()
+}
+
+/// One for its defaults, and one for each other file of values that it has.
+fn of_chart(tree: Tree<'_>, folder: &str) -> impl Iterator<Item = Entry> {
+    let others = local_chart::other_values(tree, folder)
+        .into_iter()
+        .map(Some);
+    [None].into_iter().chain(others).map(move |values| Entry {
+        name: values
+            .clone()
+            .unwrap_or(path::child(folder, local_chart::DEFAULTS)),
+        recipe: Recipe {
+            otherwise: Fallback::Chart { values },
+            ..Recipe::of(folder)
+        },
+        standing: Standing::Chart,
+    })
 }
 
 fn recipe(folder: &str, standing: Standing) -> Recipe {

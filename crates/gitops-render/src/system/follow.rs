@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, HashSet};
 use kustomize_krm::{ResourceRef, Source, Value};
 use rayon::prelude::*;
 
+use super::argo::releases::Destined;
 use super::builder::Builder;
 use super::entries::Entry;
 use super::objects::Objects;
 use super::recipe::Recipe;
 use super::remotes::Names;
 use super::tree::Tree;
-use super::{argo, flux};
+use super::{argo, flux, local_chart};
 use crate::{Applier, Build, Environment, Rendered, Settings, path};
 
 /// Each of a chain of Applications may make the next, under a new name.
@@ -180,27 +181,86 @@ impl<'c> Follower<'c> {
         recipe.post_build.apply(&self.cluster.objects, &mut build);
         let before = by.map_or(&[][..], |by| &by.trail);
         let trail = [before, std::slice::from_ref(&build.folder)].concat();
-        for resource in &build.resources {
-            self.cluster.learn(resource);
-            let reference = &resource.reference;
-            if is_applier(reference) && self.seen.insert((home.clone(), reference.clone())) {
-                self.pending.push(Pending {
-                    applier: Applier {
-                        reference: reference.clone(),
-                        origin: resource.origin.clone(),
-                    },
-                    value: Value::parse(Source::new(&*resource.text)).unwrap_or_default(),
-                    home: home.clone(),
-                    trail: trail.clone(),
-                    doubt: doubt_about(resource, &build),
-                });
+        let (written, mut abroad) = (
+            std::mem::take(&mut build.resources),
+            BTreeMap::<_, Vec<_>>::new(),
+        );
+        for resource in written {
+            self.cluster.learn(&resource);
+            let destined = self.with_releases(resource, home.as_ref(), &mut build);
+            // An Application goes with its releases.
+            if let Some((resource, cluster)) = destined.first() {
+                let reference = &resource.reference;
+                if is_applier(reference) && self.seen.insert((home.clone(), reference.clone())) {
+                    self.pending.push(Pending {
+                        applier: Applier {
+                            reference: reference.clone(),
+                            origin: resource.origin.clone(),
+                        },
+                        value: Value::parse(Source::new(&*resource.text)).unwrap_or_default(),
+                        home: cluster.clone(),
+                        trail: trail.clone(),
+                        doubt: doubt_about(resource, &build),
+                    });
+                }
+            }
+            for (resource, cluster) in destined {
+                abroad.entry(cluster).or_default().push(resource);
             }
         }
-        self.environments
-            .entry(home)
-            .or_default()
-            .builds
-            .push(build);
+        let resources = abroad.remove(&home).unwrap_or_default();
+        for (cluster, resources) in abroad.into_iter().filter(|_| build.failure.is_none()) {
+            let (left_out, functions) = Default::default();
+            let part = Build {
+                resources,
+                functions,
+                left_out,
+                ..build.clone()
+            };
+            self.environments
+                .entry(cluster)
+                .or_default()
+                .builds
+                .push(part);
+        }
+        let home = self.environments.entry(home).or_default();
+        home.builds.push(Build { resources, ..build });
+    }
+
+    /// The resource and those that it generates, each with its releases and the cluster that those
+    /// are for. The files that they read become inputs of their `build`.
+    fn with_releases(
+        &self,
+        resource: Rendered,
+        home: Option<&String>,
+        build: &mut Build,
+    ) -> Vec<Destined> {
+        let kind =
+            Some(resource.reference.kind.as_str()).filter(|_| is_applier(&resource.reference));
+        let (own, generated) = match kind {
+            Some("Application") => (
+                argo::releases::of_application(&self.cluster, &resource),
+                Vec::new(),
+            ),
+            Some("ApplicationSet") => (None, argo::releases::of_set(&self.cluster, &resource)),
+            _ => (None, Vec::new()),
+        };
+        if ["HelmRelease", "HelmChart"].contains(&resource.reference.kind.as_str()) {
+            let folders = local_chart::named_by_flux(&resource.text).into_iter();
+            let files = folders.flat_map(|own| {
+                [local_chart::METADATA, local_chart::DEFAULTS].map(|name| path::child(&own, name))
+            });
+            build
+                .inputs
+                .extend(files.filter(|own| self.context.tree.file(own).is_some()));
+        }
+        let all: Vec<_> = [own.unwrap_or((resource, home.cloned()))]
+            .into_iter()
+            .chain(generated)
+            .collect();
+        let releases = all.iter().flat_map(|(own, _)| &own.releases);
+        build.inputs.extend(releases.flat_map(local_chart::inputs));
+        all
     }
 }
 

@@ -94,6 +94,10 @@ impl Given {
         all
     }
 
+    pub(super) fn skipped_paths(&self) -> impl Iterator<Item = &String> {
+        self.skipped.iter().map(|(path, _)| path)
+    }
+
     fn add(&mut self, file: Arc<File>) {
         if self.visible.insert(file.path.clone()) {
             self.files.push(file);
@@ -148,7 +152,11 @@ impl Given {
             Err(error) if !is_no_manifest(found) => self.unreadable.push((path, error)),
             Ok(file) if file.is_template() => self.skipped.push((path, Skipped::Template(name))),
             Ok(file) if may_be_manifests(&file.text) => self.add(disk.adopt(file)),
-            _ => self.skipped.push((path, Skipped::Others(vec![name]))),
+            _ => {
+                // It may hold a chart's values.
+                self.visible.insert(path.clone());
+                self.skipped.push((path, Skipped::Others(vec![name])));
+            }
         }
     }
 }

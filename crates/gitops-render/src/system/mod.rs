@@ -2,9 +2,11 @@
 //!
 //! `survey` finds the roots and the `entries`, and `search` chooses among them. `follow` goes from
 //! an entry through `flux` and `argo`, and `builder` makes each build with `kustomize`.
+//! `helm` finds and renders the charts that the builds name.
 
 mod argo;
 mod builder;
+mod cache;
 mod checkout;
 mod entries;
 mod flux;
@@ -12,7 +14,11 @@ mod follow;
 mod given;
 mod helm;
 mod kustomize;
+mod local_chart;
 mod objects;
+mod options;
+mod process;
+mod progress;
 mod recipe;
 mod remotes;
 mod search;
@@ -21,7 +27,8 @@ mod text_file;
 mod top;
 mod tree;
 
-pub use self::builder::{Options, Progress};
 pub use self::checkout::Checkout;
 pub use self::given::Skipped;
-pub use self::helm::HelmChart;
+pub use self::helm::Helm;
+pub use self::options::Options;
+pub use self::progress::{Listener, Progress};

@@ -26,6 +26,10 @@ pub(super) enum Fallback {
         ignore: String,
     },
     Directory(Directory),
+    /// The chart in the folder, whatever else is there, with the file of values at this path.
+    Chart {
+        values: Option<String>,
+    },
 }
 
 /// Plain manifests, as Argo CD chooses them.

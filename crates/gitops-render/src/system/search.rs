@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::entries::{Entry, Standing};
 use super::follow::{Context, follow, is_applier};
+use super::local_chart::METADATA;
 use super::survey::Survey;
 use super::tree::Place;
 use crate::{Build, Environment, path};
@@ -78,7 +79,7 @@ impl<'s> Search<'s> {
                     .copied()
                     .filter(|&own| wanted(&entries[own]))
             };
-            let may_reach = |own: &usize| entries[*own].standing != Standing::Plain;
+            let may_reach = |own: &usize| entries[*own].standing < Standing::Plain;
             let outer: HashSet<_> = chosen().filter(may_reach).map(folder).collect();
             let is_inner = |own| {
                 path::ancestors(folder(own))
@@ -95,7 +96,11 @@ impl<'s> Search<'s> {
                 let is_loose = self
                     .entry_of(&followed)
                     .is_some_and(|own| own.standing == Standing::Loose);
-                if !is_loose || builds(&followed).nth(1).is_some() {
+                let resources = builds(&followed).flat_map(|own| &own.resources);
+                let reads_files = resources
+                    .flat_map(|own| &own.releases)
+                    .any(|own| own.files().next().is_some());
+                if !is_loose || reads_files || builds(&followed).nth(1).is_some() {
                     self.reached
                         .extend(builds(&followed).flat_map(|own| own.inputs.clone()));
                     self.followed.push(followed);
@@ -111,7 +116,7 @@ impl<'s> Search<'s> {
     pub(super) fn into_environments(mut self) -> Vec<Environment> {
         let may_reach = |own: &Followed| {
             self.entry_of(own)
-                .is_some_and(|own| own.standing != Standing::Plain)
+                .is_some_and(|own| own.standing < Standing::Plain)
         };
         let clusters = self.followed.partition_point(may_reach);
         for position in (0..clusters).rev() {
@@ -140,6 +145,9 @@ impl<'s> Search<'s> {
         let (tree, folder) = (self.context.tree, &entry.recipe.folder);
         match tree.kustomization_in(folder).map(|path| tree.place(&path)) {
             _ if entry.is_named() => true,
+            _ if entry.standing == Standing::Chart => {
+                !self.reached.contains(&path::child(folder, METADATA))
+            }
             Some(Place::File(real)) => !self.reached.contains(&real),
             Some(_) => true,
             None if matches!(entry.standing, Standing::Root | Standing::Plain) => false,

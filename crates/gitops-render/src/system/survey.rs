@@ -8,12 +8,14 @@ use rayon::prelude::*;
 
 use super::given::is_chart_templates;
 use super::kustomize::{NAMES, Remotes, Stage};
+use super::local_chart::{self, METADATA};
 use super::recipe::Recipe;
 use super::tree::{Tree, is_data};
 use crate::{Build, File, Settings, path};
 
 /// Words without which a file says nothing about what a controller deploys.
-const CONTROLLERS: [&str; 4] = [
+const CONTROLLERS: [&str; 5] = [
+    "kind: GitRepository",
     "kustomize.toolkit.fluxcd.io",
     "fluxcd.controlplane.io",
     "flux-instance",
@@ -32,6 +34,8 @@ pub(super) struct Survey {
     pub(super) manifests: HashSet<String>,
     /// The files that may have objects of Flux or Argo CD.
     pub(super) for_controllers: Vec<Arc<File>>,
+    /// The folders of the charts that no kustomization or HelmRelease names.
+    pub(super) charts: Vec<String>,
 }
 
 impl Survey {
@@ -69,11 +73,29 @@ impl Survey {
         }
         let listed = survey.inputs.values().flat_map(|own| own.iter().cloned());
         survey.listed = Arc::new(listed.collect());
-        let committed = walk(tree, searched, Ignored::ByGitOnly).into_par_iter();
-        let data = committed.filter(|path| is_data(path) && is_wanted(path));
+        let committed = walk(tree, searched, Ignored::ByGitOnly);
+        let data = (committed.par_iter()).filter(|path| is_data(path) && is_wanted(path));
         let mentions = |text: &str| CONTROLLERS.iter().any(|word| text.contains(word));
-        survey.for_controllers = data.filter_map(|path| tree.peek(&path, mentions)).collect();
+        survey.for_controllers = data.filter_map(|path| tree.peek(path, mentions)).collect();
+        survey.charts = survey.unnamed_charts(tree, &committed);
         survey
+            .charts
+            .retain(|own| is_wanted(&path::child(own, METADATA)));
+        survey
+    }
+
+    fn unnamed_charts(&self, tree: Tree<'_>, paths: &[String]) -> Vec<String> {
+        let charts = paths.iter().filter(|own| path::name(own) == METADATA);
+        let folders: Vec<_> = charts.map(|own| path::parent(own).to_owned()).collect();
+        let files = self.for_controllers.iter().filter(|_| !folders.is_empty());
+        let of_flux: HashSet<_> = files
+            .flat_map(|own| local_chart::named_by_flux(own.text()))
+            .collect();
+        let mut charts = local_chart::installable(tree, &folders);
+        charts.retain(|own| {
+            !of_flux.contains(own) && !self.listed.contains(&path::child(own, METADATA))
+        });
+        charts
     }
 
     /// A build alone does not show which of its kustomizations another takes in.

@@ -125,7 +125,10 @@ pub(super) fn relate<'m>(catalog: &Catalog<'m>, scope: &Scope<'m>, workloads: &m
                 Autoscaler::read(resource, kind, workloads[position].recorded, scope);
             autoscaler.off_limits = autoscaler
                 .off_limits
-                .or((targets.len() > 1).then_some("its target is ambiguous"));
+                .or((targets.len() > 1).then_some("its target is ambiguous"))
+                .or(catalog
+                    .is_foreign(resource, &workloads[position])
+                    .then_some("another release deploys it"));
             workloads[position].autoscalers.reserve_exact(1);
             workloads[position].autoscalers.push(autoscaler);
         }

@@ -104,7 +104,9 @@ pub(super) fn relate<'m>(
         let sole = match (covered.as_slice(), selected.len()) {
             ([position], 1) if scope.is_changeable(resource) => {
                 Some(&workloads[*position]).filter(|sole| {
-                    !sole.declaration.also_deploys(resource) || sole.declaration.can_set_budget()
+                    !catalog.is_foreign(resource, sole)
+                        && (!sole.declaration.also_deploys(resource)
+                            || sole.declaration.can_set_budget())
                 })
             }
             _ => None,

@@ -24,7 +24,7 @@ pub(crate) mod vertical;
 mod volumes;
 mod workload;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use kustomize_krm::{FieldError, NameIndex, Path, Reference, Resource};
 
 pub(crate) use self::autoscaler::{Autoscaler, AutoscalerKind};
@@ -76,6 +76,7 @@ impl<'m> ByKind<'m> {
 
 /// The input by kind, and what the steps that relate it to the workloads share.
 struct Catalog<'m> {
+    sources: &'m Sources<'m>,
     by_kind: ByKind<'m>,
     names: NameIndex<'m>,
     pods: PodIndex<'m>,
@@ -86,6 +87,12 @@ struct Catalog<'m> {
 impl<'m> Catalog<'m> {
     fn all(&self, group: &'m str, kind: &'m str) -> impl Iterator<Item = Resource<'m>> {
         self.by_kind.all(group, kind)
+    }
+
+    /// Whether a release deploys `resource`, and is not the one that deploys the workload.
+    fn is_foreign(&self, resource: Resource<'m>, workload: &Workload<'m>) -> bool {
+        self.sources.declaration(resource).written() != resource
+            && !workload.declaration.also_deploys(resource)
     }
 
     fn position(&self, resource: Resource<'m>) -> Option<usize> {
@@ -110,15 +117,14 @@ impl<'m> Inventory<'m> {
         deployed.retain(|resource| !owned::repeats_its_owner(*resource, &names));
         let delegates = delivery::delegates(&deployed, &names);
         let (mut workloads, mut unreadable) = read_workloads(&deployed, &delegates, sources, scope);
-        let mut inspected = HashSet::default();
-        for (resource, fault) in sources.opened() {
-            let declaration = sources.declaration(resource);
-            unreadable.extend(fault.map(|fault| Unreadable::new(declaration, fault.clone())));
-            inspected.insert(resource);
-        }
+        let declaring: HashMap<_, _> = sources.declaring().collect();
+        let faults = sources.unreadable();
+        unreadable.extend(
+            faults.map(|(own, fault)| Unreadable::new(sources.declaration(own), fault.clone())),
+        );
         let own = manifests
             .resources()
-            .filter(|r| !r.is_local_config() && !inspected.contains(r));
+            .filter(|r| !r.is_local_config() && !declaring.contains_key(r));
         unreadable.extend(
             own.filter_map(|resource| unreadable::malformed(sources.declaration(resource), scope)),
         );
@@ -131,6 +137,7 @@ impl<'m> Inventory<'m> {
                 .push(resource);
         }
         let catalog = Catalog {
+            sources,
             by_kind,
             names,
             pods: PodIndex::new(&deployed, &delegates, |resource| {
@@ -148,9 +155,9 @@ impl<'m> Inventory<'m> {
         volumes::relate(&catalog, &mut workloads);
         vertical::relate(&catalog, &mut workloads);
         rbac::relate(&catalog, &mut workloads);
-        let uninspected = deployed.iter().filter(|resource| {
-            catalog.position(**resource).is_none() && !inspected.contains(*resource)
-        });
+        let uninspected = deployed
+            .iter()
+            .filter(|own| catalog.position(**own).is_none());
         let contents = Contents::new(
             &deployed,
             scope
@@ -159,11 +166,17 @@ impl<'m> Inventory<'m> {
                 .and_then(|own| own.unfollowed),
         );
         let uninspected = uninspected
-            .filter_map(|&resource| Some((resource, uninspected::classify(resource, &contents)?)))
+            .filter_map(|&resource| {
+                let coverage = declaring.get(&resource).copied();
+                Some((
+                    resource,
+                    uninspected::classify(sources.declaration(resource), coverage, &contents)?,
+                ))
+            })
             .collect();
         let budgets = budget::relate(&catalog, scope, &mut workloads);
         let network = network::relate(&catalog, scope, &mut workloads);
-        names::assign(manifests, &mut workloads);
+        names::assign(sources, &mut workloads);
         let mut inventory = Self {
             workloads,
             unreadable,

@@ -5,10 +5,11 @@
 
 use compact_str::CompactString;
 use foldhash::HashMap;
-use kustomize_krm::{Manifests, Resource};
+use kustomize_krm::Resource;
 use smallvec::SmallVec;
 
 use super::Workload;
+use crate::source::Sources;
 
 const LONGEST_NAME: usize = 253;
 
@@ -16,12 +17,17 @@ const LONGEST_NAME: usize = 253;
 struct Taken<'m>(HashMap<CompactString, SmallVec<[Option<&'m str>; 1]>>);
 
 impl<'m> Taken<'m> {
-    fn of(kind: &str, manifests: &'m Manifests<'m>) -> Self {
+    fn of(kind: &str, sources: &'m Sources<'m>) -> Self {
         let mut names = HashMap::<_, SmallVec<_>>::default();
-        for resource in manifests
+        let local = sources
+            .manifests
             .resources()
-            .filter(|resource| resource.kind() == kind)
-        {
+            .filter(|own| own.is_local_config());
+        let all = sources
+            .deployed()
+            .chain(local)
+            .filter(|own| own.kind() == kind);
+        for resource in all.filter(|own| sources.declaration(*own).shows_whole_pod()) {
             let namespaces = names.entry(resource.name().into()).or_default();
             namespaces.push(resource.namespace());
         }
@@ -63,10 +69,10 @@ impl<'m> Taken<'m> {
     }
 }
 
-pub(super) fn assign<'m>(manifests: &'m Manifests<'m>, workloads: &mut [Workload<'m>]) {
+pub(super) fn assign<'m>(sources: &'m Sources<'m>, workloads: &mut [Workload<'m>]) {
     let (mut budgets, mut policies) = (
-        Taken::of("PodDisruptionBudget", manifests),
-        Taken::of("NetworkPolicy", manifests),
+        Taken::of("PodDisruptionBudget", sources),
+        Taken::of("NetworkPolicy", sources),
     );
     let mut workloads: Vec<_> = workloads.iter_mut().collect();
     workloads.sort_by_key(|workload| workload.kind);

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use kustomize_krm::{Resource, ResourceRef, Value};
 
 use crate::kube::{WorkloadKind, is_rollout};
-use crate::source::INSIDE_A_CHART;
+use crate::source::{Coverage, Declaration, INSIDE_A_CHART};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Uninspected {
@@ -127,18 +127,36 @@ fn is_followed(resource: Resource<'_>, contents: &Contents<'_>) -> bool {
         return !unfollowed.contains_key(&resource.reference());
     }
     let sources = sources(resource);
+    // A source with only a `ref` lends its files to a chart.
+    let is_for_a_release = |source: &Value| {
+        (resource.kind() == "Application"
+            && (source.get("chart").is_some()
+                || (source.get("helm").is_some() && source.get("plugin").is_none())))
+            || (source.get("ref").is_some() && source.get("path").is_none())
+    };
     let is_here = |source: &Value| {
-        source
-            .text("path")
-            .is_some_and(|path| contents.has_folder(path, resource))
+        is_for_a_release(source)
+            || source
+                .text("path")
+                .is_some_and(|path| contents.has_folder(path, resource))
     };
     (!sources.is_empty() && sources.iter().all(is_here))
         || (resource.kind() == "Kustomization" && contents.has_applied_by(resource.name()))
 }
 
-pub(super) fn classify(resource: Resource<'_>, contents: &Contents<'_>) -> Option<Uninspected> {
+/// `coverage` is of the workloads that it declares, if it does so.
+pub(super) fn classify(
+    declaration: Declaration<'_>,
+    coverage: Option<Coverage>,
+    contents: &Contents<'_>,
+) -> Option<Uninspected> {
+    let resource = declaration.deployed();
+    // What a chart's render points at is not followed.
+    let is_followed = || declaration.written() == resource && is_followed(resource, contents);
     match (resource.group(), resource.kind()) {
         _ if resource.annotation("helm.sh/hook").is_some() => None,
+        _ if coverage == Some(Coverage::Partial) => Some(Uninspected::Chart),
+        (_, kind) if coverage.is_some() && kind != "Application" => None,
         ("apps", "DaemonSet") | ("batch", "Job" | "CronJob") | ("", "Pod") => {
             Some(Uninspected::NoReplicas)
         }
@@ -147,7 +165,7 @@ pub(super) fn classify(resource: Resource<'_>, contents: &Contents<'_>) -> Optio
         }
         ("kustomize.toolkit.fluxcd.io", "Kustomization")
         | ("argoproj.io", "Application" | "ApplicationSet") => {
-            (!is_followed(resource, contents)).then_some(Uninspected::Unfollowed)
+            (!is_followed()).then_some(Uninspected::Unfollowed)
         }
         _ if WorkloadKind::of(resource).is_some() => None,
         _ if resource.has(&["spec", "scaleTargetRef"]) => None,

@@ -120,6 +120,9 @@ fn remedy(
     if workload.service_mates > 0 {
         return Err("other workloads behind its Service may be members too".into());
     }
+    if !workload.declaration.is_built_with_its_neighbours() {
+        return Err("its pods come from a chart".into());
+    }
     if ports.is_empty() {
         return Err("it declares no ports".into());
     }

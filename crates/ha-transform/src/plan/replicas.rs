@@ -55,6 +55,12 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     };
     let wanted = fit_to_nodes(subject, wanted)?;
     require_one_budget(subject)?;
+    if let Some(why) = workload.declaration.fixed_count() {
+        return Err(Decision::blocked(
+            why,
+            format!("give it {wanted} replicas by hand, if that is safe"),
+        ));
+    }
     match workload.autoscalers.as_slice() {
         [] => match workload
             .count_owner

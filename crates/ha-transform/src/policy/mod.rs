@@ -81,6 +81,7 @@ pub struct Policy {
     nodes: Vec<Node>,
     rules: BTreeMap<Rule, RuleLevel>,
     repository: Repository,
+    mirrors: Vec<String>,
     maps: Vec<ChartMap>,
     /// Whether it was read from chart maps alone.
     is_only_maps: bool,
@@ -152,6 +153,7 @@ impl Policy {
     pub fn then(mut self, later: Self) -> Self {
         self.entries.extend(later.entries);
         self.rules.extend(later.rules);
+        self.mirrors.extend(later.mirrors);
         self.maps.extend(later.maps);
         let cluster = self.cluster.then(later.cluster);
         Self {
@@ -211,6 +213,7 @@ impl Policy {
             cluster: spec.cluster,
             rules: spec.rules,
             repository: spec.repository,
+            mirrors: spec.mirrors,
             ..Self::default()
         }
     }
@@ -229,6 +232,10 @@ impl Policy {
 
     pub(crate) fn maps(&self) -> &[ChartMap] {
         &self.maps
+    }
+
+    pub(crate) fn mirrors(&self) -> &[String] {
+        &self.mirrors
     }
 
     pub(crate) fn repository(&self) -> &Repository {
@@ -255,7 +262,11 @@ impl Policy {
     }
 
     pub(crate) fn version(&self) -> Version {
-        self.cluster.kubernetes_version.unwrap_or_default()
+        self.stated_version().unwrap_or_default()
+    }
+
+    pub(crate) fn stated_version(&self) -> Option<Version> {
+        self.cluster.kubernetes_version
     }
 
     /// None if the policy does not describe them.

@@ -38,6 +38,8 @@ struct SpecOf<'p> {
     rules: &'p BTreeMap<Rule, RuleLevel>,
     #[serde(skip_serializing_if = "Repository::is_empty")]
     repository: &'p Repository,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    mirrors: &'p [String],
 }
 
 /// It fails for a policy that has chart maps, which a `spec` has no place for.
@@ -57,6 +59,7 @@ impl Serialize for Policy {
             cluster: &self.cluster,
             rules: &self.rules,
             repository: &self.repository,
+            mirrors: &self.mirrors,
         };
         spec.serialize(serializer)
     }

@@ -49,6 +49,9 @@ pub(super) struct Spec {
     #[schemars(schema_with = "super::schema::rules")]
     pub(super) rules: BTreeMap<Rule, RuleLevel>,
     pub(super) repository: Repository,
+    /// The URLs of chart repositories and registries that mirror others, so that a chart from there is
+    /// taken for the one of its name that has a map.
+    pub(super) mirrors: Vec<String>,
 }
 
 /// What the function does with its input.

@@ -91,8 +91,20 @@ impl<'s> Draft<'s> {
         recorded: Recorded,
         own: &'s Selector,
     ) -> Result<Self, FieldError> {
-        let mut draft = Self::new(resource.value(), own);
-        let Some(json) = resource.annotation(APPLIED) else {
+        Self::of(resource.value(), recorded, own, &|_| false)
+    }
+
+    /// Whatever `recorded` says, the fields that `stays` picks are not set aside.
+    pub(crate) fn of(
+        value: Value,
+        recorded: Recorded,
+        own: &'s Selector,
+        stays: &dyn Fn(&ManagedField) -> bool,
+    ) -> Result<Self, FieldError> {
+        let mut draft = Self::new(value, own);
+        let annotation = |key| draft.value.at(["metadata", "annotations", key])?.as_text();
+        let is_generated = annotation(GENERATED_FOR).is_some();
+        let Some(json) = annotation(APPLIED) else {
             return Ok(draft);
         };
         let Record(mut entries) = Record::parse(json).map_err(|cause| {
@@ -103,7 +115,7 @@ impl<'s> Draft<'s> {
             .remove(&ManagedField::Record)
             .map(|entry| entry.before);
         // Whoever takes this annotation off a generated resource has adopted its `spec`.
-        if resource.annotation(GENERATED_FOR).is_none() {
+        if !is_generated {
             entries.retain(|field, _| {
                 !matches!(field, ManagedField::BudgetSpec | ManagedField::PeerSpec)
             });
@@ -123,7 +135,7 @@ impl<'s> Draft<'s> {
                 .iter()
                 .any(|edited| *edited == field || field.supports(edited));
             let is_needed = is_needed || (field == ManagedField::GracePeriod && needs_grace);
-            if recorded.keeps(&field) || is_needed {
+            if recorded.keeps(&field) || is_needed || stays(&field) {
                 draft.record.0.insert(field, entry);
             } else {
                 let path = nested::path(&draft.value, &field.steps());
@@ -273,7 +285,9 @@ impl<'s> Draft<'s> {
         };
         // They borrow the field.
         drop(steps);
-        self.record.0.insert(field, Entry { wrote, before });
+        if !matches!(field, ManagedField::ValuesText(_)) {
+            self.record.0.insert(field, Entry { wrote, before });
+        }
         effect
     }
 

@@ -1,6 +1,6 @@
 //! The fields that a run can write, and where each is in its resource.
 
-use kustomize_krm::Value;
+use kustomize_krm::{Path, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::nested::{
@@ -42,8 +42,41 @@ pub(crate) enum ManagedField {
     /// Of a HelmRelease, as is the next.
     Value(ValuePath),
     PostRenderer,
+    /// In the `valuesObject` of an Application.
+    ValueOfSource(ArgoSource, ValuePath),
+    /// The `values` of an Application. It is in no record, since the text has its own.
+    ValuesText(ArgoSource),
     /// The record's own annotation. It has an entry only to remember `annotations: {}`.
     Record,
+}
+
+/// One of an Application's `sources` by its `chart` or else its `path`. `None` is its only `source`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ArgoSource(pub(crate) Option<String>);
+
+impl ArgoSource {
+    pub(crate) fn all_of(application: &Value) -> impl Iterator<Item = Self> {
+        let listed = application
+            .at(["spec", "sources"])
+            .into_iter()
+            .flat_map(Value::items);
+        let names =
+            listed.filter_map(|own| Some(Self(Some(nested::name_of_source(own)?.to_owned()))));
+        [Self(None)].into_iter().chain(names)
+    }
+
+    fn steps(&self, key: &'static str) -> Steps<'_> {
+        match &self.0 {
+            None => smallvec![Key("spec"), Key("source"), Key("helm"), Key(key)],
+            Some(name) => smallvec![
+                Key("spec"),
+                Key("sources"),
+                Step::Source(name),
+                Key("helm"),
+                Key(key)
+            ],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,12 +168,29 @@ impl ManagedField {
             Self::BudgetMinAvailable => keys(&["spec", "minAvailable"]),
             Self::BudgetSpec | Self::PeerSpec => keys(&["spec"]),
             Self::Value(path) => path.in_release().into_iter().map(Key).collect(),
+            Self::ValueOfSource(source, path) => {
+                let top = source.steps("valuesObject").into_iter();
+                top.chain(path.keys().map(Key)).collect()
+            }
+            Self::ValuesText(source) => source.steps("values"),
             Self::PostRenderer => smallvec![Key("spec"), Key("postRenderers"), Step::OurRenderer],
         }
     }
 
     pub(crate) fn get<'v>(&self, resource: &'v Value) -> Option<&'v Value> {
         nested::get(resource, &self.steps())
+    }
+
+    pub(crate) fn path_in(&self, resource: &Value) -> Path {
+        nested::path(resource, &self.steps())
+    }
+
+    /// The chart's value that it is.
+    pub(crate) fn value_path(&self) -> Option<&ValuePath> {
+        match self {
+            Self::Value(path) | Self::ValueOfSource(_, path) => Some(path),
+            _ => None,
+        }
     }
 
     /// Takes it out, with the mappings and lists that held nothing else.
@@ -171,6 +221,8 @@ impl ManagedField {
             | Self::BudgetSpec
             | Self::PeerSpec
             | Self::Value(_)
+            | Self::ValueOfSource(..)
+            | Self::ValuesText(_)
             | Self::PostRenderer
             | Self::Record => None,
         }

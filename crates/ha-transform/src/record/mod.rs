@@ -15,7 +15,7 @@ use serde::{Serialize, Serializer};
 use smallvec::SmallVec;
 
 pub(crate) use self::draft::{Draft, Recorded, Revision, WriteEffect};
-pub(crate) use self::field::{ConstraintField, ManagedField};
+pub(crate) use self::field::{ArgoSource, ConstraintField, ManagedField};
 use crate::kube::Selector;
 
 /// The first line of each patch in a post-renderer that a run wrote.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::field::{ConstraintField, ManagedField};
+use super::field::{ArgoSource, ConstraintField, ManagedField};
 use crate::kube::pod::Strength;
 use crate::kube::{HOSTNAME, ZONE};
 
@@ -31,6 +31,7 @@ const SHORT_KEYS: [(&str, &str); 2] = [("host", HOSTNAME), ("zone", ZONE)];
 enum Name<'f> {
     Plain(&'static str),
     Of(&'static str, &'f dyn fmt::Display),
+    OfSource(&'static str, &'f ArgoSource, &'f dyn fmt::Display),
     ByTopology(&'static str, &'f str),
 }
 
@@ -55,6 +56,8 @@ impl ManagedField {
             Self::Record => Name::Plain("annotations"),
             Self::Sleep(container) => Name::Of("sleep", container),
             Self::Value(path) => Name::Of("values", path),
+            Self::ValueOfSource(source, path) => Name::OfSource("valuesObject", source, path),
+            Self::ValuesText(source) => Name::OfSource("helm", source, &"values"),
             Self::Constraint(key) => Name::ByTopology("spread", key),
             Self::InConstraint(key, inner) => Name::ByTopology(inner.key(), key),
             Self::AntiAffinity(key, Strength::Soft) => Name::ByTopology("avoid", key),
@@ -67,7 +70,12 @@ impl fmt::Display for ManagedField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name() {
             Name::Plain(name) => f.write_str(name),
-            Name::Of(name, argument) => write!(f, "{name}/{argument}"),
+            Name::OfSource(name, ArgoSource(Some(source)), path) => {
+                write!(f, "{name}/{source}:{path}")
+            }
+            Name::Of(name, argument) | Name::OfSource(name, _, argument) => {
+                write!(f, "{name}/{argument}")
+            }
             Name::ByTopology(name, key) => match SHORT_KEYS.iter().find(|(_, own)| *own == key) {
                 Some((short, _)) => write!(f, "{name}@{short}"),
                 None => write!(f, "{name}/{key}"),
@@ -92,6 +100,12 @@ impl FromStr for ManagedField {
         Ok(match name {
             "sleep" => Self::Sleep(argument),
             "values" => Self::Value(argument.into()),
+            "valuesObject" => match argument.rsplit_once(':') {
+                Some((source, path)) => {
+                    Self::ValueOfSource(ArgoSource(Some(source.into())), path.to_owned().into())
+                }
+                None => Self::ValueOfSource(ArgoSource(None), argument.into()),
+            },
             "spread" => Self::Constraint(argument),
             "avoid" => Self::AntiAffinity(argument, Strength::Soft),
             "forbid" => Self::AntiAffinity(argument, Strength::Hard),

@@ -11,6 +11,13 @@ pub(super) enum Step<'a> {
     Item(&'static [&'static str], &'a str),
     /// The last post-renderer that a run wrote.
     OurRenderer,
+    /// The source of an Application that has this name.
+    Source(&'a str),
+}
+
+pub(super) fn name_of_source(source: &Value) -> Option<&str> {
+    let stated = |key| source.text(key).filter(|own| !own.is_empty());
+    stated("chart").or(stated("path"))
 }
 
 impl Step<'_> {
@@ -26,6 +33,7 @@ impl Step<'_> {
             Self::Item(keys, text) => {
                 item.at(keys.iter().copied()).and_then(Value::as_text) == Some(text)
             }
+            Self::Source(name) => name_of_source(item) == Some(name),
             Self::OurRenderer => item
                 .get("kustomize")
                 .is_some_and(|own| own.list("patches").iter().any(is_ours)),
@@ -106,7 +114,7 @@ pub(super) fn set(parent: &mut Value, steps: &[Step<'_>], new: Value) {
     if let Some(child) = step.take_mut(parent) {
         return set(child, rest, new);
     }
-    if matches!(step, Step::Item(..)) && !rest.is_empty() {
+    if matches!(step, Step::Item(..) | Step::Source(_)) && !rest.is_empty() {
         return;
     }
     let mut child = Value::Null;

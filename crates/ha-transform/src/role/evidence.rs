@@ -67,6 +67,13 @@ impl<'m> Evidence<'m> {
         }
     }
 
+    /// Whether leader election may answer it, or it is about how known software is set up.
+    pub(crate) fn is_about_election(&self) -> bool {
+        self.answers.contains(&Assurance::Election)
+            || self.source.is_some()
+            || self.fact.contains("elect")
+    }
+
     pub(super) fn unless(self, answers: &'static [Assurance]) -> Self {
         Self { answers, ..self }
     }

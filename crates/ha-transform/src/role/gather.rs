@@ -28,18 +28,24 @@ impl<'m> Gathered<'m> {
             evidence: shape::evidence(workload),
             software: Vec::new(),
         };
-        if let Some(hints) = workload.declaration.role_hints() {
-            all.evidence.extend(hints::evidence(&hints));
+        let hints = workload
+            .declaration
+            .role_hints()
+            .into_iter()
+            .flat_map(hints::evidence);
+        if workload.declaration.shows_whole_pod() {
+            all.read_containers(workload, inventory);
+            all.evidence.extend(hints);
+            all.evidence.extend(address::evidence(workload, inventory));
+            all.evidence.extend(shape::of_a_device(workload, settings));
+            all.weigh(workload);
+        } else {
+            all.evidence.extend(hints);
             let processes = inventory.processes(workload).enumerate();
             all.software
                 .extend(processes.filter_map(|(position, process)| {
                     Some((position, software::identify(&process)?.software))
                 }));
-        } else {
-            all.read_containers(workload, inventory);
-            all.evidence.extend(address::evidence(workload, inventory));
-            all.evidence.extend(shape::of_a_device(workload, settings));
-            all.weigh(workload);
         }
         all.evidence.sort_by_key(|evidence| evidence.kind);
         let mut facts = HashSet::new();

@@ -1,12 +1,12 @@
-//! What a map says about a workload whose containers are not seen, as evidence.
+//! What a chart or its map says about a workload, as evidence.
 
 use kustomize_krm::Path;
 
 use super::{Evidence, EvidenceKind};
-use crate::policy::chart_map::MappedRole;
-use crate::source::RoleHints;
+use crate::policy::chart_map::{MappedRole, ValuePath};
+use crate::source::helm::Hints;
 
-pub(super) fn evidence<'m>(hints: &RoleHints<'_>) -> impl Iterator<Item = Evidence<'m>> {
+pub(super) fn evidence<'m>(hints: &Hints) -> impl Iterator<Item = Evidence<'m>> {
     let mapped = hints
         .role
         .filter(|role| hints.hold_reasons.is_empty() || *role == MappedRole::Hold)
@@ -18,7 +18,10 @@ pub(super) fn evidence<'m>(hints: &RoleHints<'_>) -> impl Iterator<Item = Eviden
             };
             Evidence::new(
                 kind,
-                hints.because.unwrap_or("its chart's map says so"),
+                hints
+                    .because
+                    .as_deref()
+                    .unwrap_or("its chart's map says so"),
                 Path::default(),
             )
         });
@@ -27,7 +30,11 @@ pub(super) fn evidence<'m>(hints: &RoleHints<'_>) -> impl Iterator<Item = Eviden
         ..Evidence::new(
             EvidenceKind::Harmful,
             &hold_reason.fact,
-            hold_reason.value.field(),
+            hold_reason
+                .value
+                .as_ref()
+                .map(ValuePath::field)
+                .unwrap_or_default(),
         )
     });
     hold_reasons.chain(mapped)

@@ -1,21 +1,51 @@
 use gitops_render::{Build, Method, Omission, path};
 use kustomize_krm::{Location, Manifests, Path, Severity};
 
+use super::report::Site;
 use super::{Check, Definition, InputContext, Report};
+use crate::source::helm::Status;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
     is_fixable: false,
-    summary: "A root or a Flux Kustomization does not build",
+    summary: "A root or a Flux Kustomization does not build, or a chart does not render",
     documentation: "\
 kustomize failed or ran out of time, or the build has a cycle, or a path or link that leaves the
 repository. Its workloads are not judged, and none of its files is edited, since nothing shows what
 an edit would do to it.
 
 Correct it, or name it in `repository.exclude`. A build may need the remote entries that were left
-out, which `--fetch` brings. It is an info for a Component that nothing uses.",
-    checks: &[Check::Input(failed_build)],
+out, which `--fetch` brings. It is an info for a Component that nothing uses.
+
+A chart that cannot be fetched, or that Helm refuses, takes too long over or renders too much of, has
+Helm's message. Its release is left as it is. That is an info where some of its values are not seen.",
+    checks: &[Check::Input(failed_build), Check::Input(failed_chart)],
 };
+
+fn failed_chart<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let releases = input.inventory.sources.releases().iter();
+    let reports = releases
+        .filter(|own| !input.policy.skips(own.resource))
+        .filter_map(|release| {
+            let (Status::Failed(why), installation) = (&release.status, &release.installation)
+            else {
+                return None;
+            };
+            let site = Site::Placed(Some(release.resource), Box::new(release.place_of(None)));
+            let report = Report::on(
+                site,
+                format!("{} does not render: {why}", installation.chart),
+            );
+            let report = report.advise("correct it, or declare the release `skip`");
+            Some(match release.unseen_values() {
+                Some(holder) => report
+                    .severity(Severity::Info)
+                    .note(format!("it may need values from {holder}")),
+                None => report,
+            })
+        });
+    reports.collect()
+}
 
 fn failed_build<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     let failed = input.builds().filter(|build| hides_resources(build));

@@ -31,6 +31,7 @@ fn lone_webhook<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             .workload
             .declaration
             .also_deploys(extension.resource)
+            && !context.workload.declaration.shows_whole_pod()
         {
             "a webhook or an API of its chart".to_owned()
         } else {

@@ -53,7 +53,7 @@ mod tests {
         let text = format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: {name}}}");
         let manifests = Manifests::parse([Source::new(text)]).unwrap();
         let scope = Scope::new(&manifests, Some(policy)).unwrap();
-        let sources = Sources::read(&manifests, &scope).unwrap();
+        let sources = Sources::read(&manifests, &scope, &[]).unwrap();
         Matches::new(&Inventory::new(&sources, &scope), policy)
     }
 

@@ -1,5 +1,6 @@
 use kustomize_krm::{Path, Severity};
 
+use super::report::Site;
 use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::plan::Decision;
 use crate::policy::DeclaredRole;
@@ -14,11 +15,11 @@ A count never overrides zero, an autoscaler's ceiling or a singleton. A singleto
 earlier run pinned stays pinned until its `ha-transform.dev/role` annotation is removed. Helm
 hooks, encrypted documents and workloads that a controller owns are never changed.
 
-It is also given for a HelmRelease's `replicaCount` or `replicas` where the chart's map has the
-count under another key.",
+It is also given for a release's value that looks like a count, a budget, a spread or a strategy,
+and changes nothing in its chart. With only the chart's map, that is known of counts alone.",
     checks: &[
         Check::Workload(unapplied_setting),
-        Check::Input(dead_counts),
+        Check::Input(dead_values),
     ],
 };
 
@@ -73,14 +74,23 @@ fn unapplied_setting<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     vec![report]
 }
 
-fn dead_counts<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
-    let counts = input.inventory.sources.dead_counts();
-    let counts = counts.filter(|(resource, _)| !input.policy.skips(*resource));
-    let reports = counts.map(|(resource, dead)| {
+fn dead_values<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let releases = input.inventory.sources.releases().iter();
+    let releases = releases.filter(|own| !input.policy.skips(own.resource));
+    let all =
+        releases.flat_map(|release| release.dead_values.iter().map(move |own| (release, own)));
+    let reports = all.map(|(release, dead)| {
         let instead: Vec<_> = dead.instead.iter().map(|own| format!("`{own}`")).collect();
-        let message = format!("`{}` does nothing in this chart", dead.value);
-        Report::new(resource, dead.value.field(), message)
-            .advise(format!("remove it, or use {}", instead.join(" or ")))
+        let site = Site::Placed(
+            Some(release.resource),
+            Box::new(release.place_of(Some(&dead.value))),
+        );
+        Report::on(site, format!("`{}` does nothing in this chart", dead.value)).advise(
+            match instead[..] {
+                [] => "remove it".to_owned(),
+                _ => format!("remove it, or use {}", instead.join(" or ")),
+            },
+        )
     });
     reports.collect()
 }

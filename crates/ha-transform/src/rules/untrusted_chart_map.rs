@@ -1,7 +1,7 @@
 use kustomize_krm::Severity;
 
 use super::{Check, Definition, InputContext, Report};
-use crate::source::helm::MapStatus;
+use crate::source::helm::Status;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Info,
@@ -23,10 +23,10 @@ fn untrusted_chart_map<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         .filter(|release| !input.policy.skips(release.resource));
     let reports = releases.filter_map(|release| {
         let (reason, effect) = match &release.status {
-            MapStatus::Renamed(reason) => {
+            Status::Renamed(reason) => {
                 (reason, "it gets no spread, patch or budget that needs them")
             }
-            MapStatus::Untrusted(reason) => (reason, "it is left as it is"),
+            Status::Untrusted(reason) => (reason, "it is left as it is"),
             _ => return None,
         };
         Some(

@@ -129,6 +129,7 @@ pub(super) fn run<'m>(
             Vec::new()
         });
 
+        let mut restarts_noted = Vec::new();
         for (plan, written) in plans.iter().zip(all_written) {
             let workload = plan.subject.workload;
             let resource = workload.declaration.written();
@@ -144,6 +145,7 @@ pub(super) fn run<'m>(
                     .and_then(|upgrade| upgrade.live.counterpart(workload.resource)),
             });
 
+            note_restarts(&mut reports, workload, &mut restarts_noted);
             if counts_routine {
                 count_routine(&mut reports, resource, &mut run.tally);
             }
@@ -182,6 +184,23 @@ pub(super) fn run<'m>(
     run
 }
 
+/// Once for each release, on its first fix.
+fn note_restarts<'m>(
+    reports: &mut [(Rule, Report<'m>)],
+    workload: &Workload<'m>,
+    noted: &mut Vec<&'m [String]>,
+) {
+    let names = workload.declaration.also_restarts();
+    let fix = reports.iter_mut().find(|(_, own)| own.is_fix());
+    if let Some((_, fix)) = fix.filter(|_| !names.is_empty() && !noted.contains(&names)) {
+        fix.notes.push(format!(
+            "the release's new values also restart `{}`",
+            names.join("`, `")
+        ));
+        noted.push(names);
+    }
+}
+
 /// What belongs to no one workload, each with the resource that it counts for.
 fn judge_input<'m>(
     input: &InputContext<'_, 'm>,
@@ -198,7 +217,7 @@ fn judge_input<'m>(
                     let user = users.get(&site)?.declaration.written();
                     Some(Some(user).filter(|user| !scope.is_context(*user))?)
                 }
-                site => site,
+                site => site.map(written),
             };
             Some((owner, (rule, report)))
         });
@@ -224,8 +243,13 @@ fn passed_over(input: &InputContext<'_, '_>) -> Vec<PassedOver> {
     let unreadable = (input.inventory.unreadable.iter())
         .chain(input.unwritable)
         .map(explain::unreadable);
-    let uninspected = (input.inventory.uninspected.iter())
-        .map(|&(resource, kind)| explain::uninspected(resource, kind, input.policy));
+    let uninspected = (input.inventory.uninspected.iter()).map(|&(resource, kind)| {
+        explain::uninspected(
+            input.inventory.sources.declaration(resource),
+            kind,
+            input.policy,
+        )
+    });
     unreadable.chain(uninspected).collect()
 }
 

@@ -1,11 +1,12 @@
 //! Plans, and the resources that have none, as `explain` shows them.
 
-use kustomize_krm::{Path, Resource};
+use kustomize_krm::Path;
 
 use crate::inventory::{Uninspected, Unreadable};
 use crate::plan::{Decision, Intent, Plan};
 use crate::policy::Policy;
 use crate::report::{Basis, Explanation, LeftAlone, Part, PassedOver, Replicas};
+use crate::source::Declaration;
 use crate::write::Written;
 
 pub(super) fn workload(plan: &Plan<'_, '_>, written: &Written<'_>) -> Explanation {
@@ -72,16 +73,17 @@ pub(super) fn workload(plan: &Plan<'_, '_>, written: &Written<'_>) -> Explanatio
 }
 
 pub(super) fn uninspected(
-    resource: Resource<'_>,
+    declaration: Declaration<'_>,
     kind: Uninspected,
     policy: &Policy,
 ) -> PassedOver {
+    let resource = declaration.deployed();
     let reason = policy
         .reason_to_skip(resource)
         .filter(|_| kind != Uninspected::NoReplicas);
     PassedOver {
         resource: resource.reference(),
-        location: resource.location(&Path::default()),
+        location: declaration.place(Path::default()).location,
         why: reason.map_or_else(
             || kind.to_string(),
             |reason| format!("it is skipped: {reason}"),

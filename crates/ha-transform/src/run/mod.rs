@@ -2,6 +2,7 @@
 
 mod build;
 mod chart_map;
+mod charts;
 mod engine;
 mod explain;
 mod object_plan;

@@ -1,18 +1,20 @@
 //! The way in.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::SystemTime;
 
-use gitops_render::{Edits, Repository};
+use gitops_render::{Charts, Edits, Repository};
 use kustomize_krm::{Manifests, Source};
 
+use super::charts::Shelf;
 use super::engine::{Routine, RunOptions};
 use super::repository::Job;
 use super::{Build, Drills, Outcome, Review, Writing, build, engine};
 use crate::policy::{Mode, Policy};
 use crate::report::{Error, Finding, Purpose};
 use crate::simulation::drill;
-use crate::source::{Scope, Sources};
+use crate::source::Scope;
 
 /// Applies a policy to manifests.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,7 @@ pub struct Transformer {
     pub(super) policy: Option<Policy>,
     pub(super) now: Option<SystemTime>,
     routine: Routine,
+    charts: Option<Arc<dyn Charts>>,
 }
 
 const NO_ITEMS: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: []\n";
@@ -46,6 +49,14 @@ impl Transformer {
     pub fn at(self, now: SystemTime) -> Self {
         let now = Some(now);
         Self { now, ..self }
+    }
+
+    /// Has it render each release whose chart `charts` finds, and write that chart's own values. For any
+    /// other release, a map applies.
+    #[must_use]
+    pub fn with_charts(self, charts: Arc<dyn Charts>) -> Self {
+        let charts = Some(charts);
+        Self { charts, ..self }
     }
 
     /// For a caller that shows only a summary. Where a workload gets nothing but the default
@@ -81,7 +92,7 @@ impl Transformer {
             return Err(Error::ValidatorUnderKpt);
         }
         let purpose = scope.policy.purpose(Purpose::Transform);
-        let sources = Sources::read(&manifests, &scope)?;
+        let sources = self.shelf().read(&manifests, &scope)?;
         let is_resource_list = manifests.is_resource_list();
         let mut run = engine::run(
             &sources,
@@ -264,15 +275,16 @@ impl Transformer {
         setup: drill::Setup<'_>,
     ) -> Result<drill::Report, Error> {
         let manifests = Manifests::parse(sources).map_err(Error::Input)?;
-        drill::run(
-            &manifests,
-            Scope::new(&manifests, self.policy.as_ref())?,
-            setup,
-        )
+        let scope = setup.applied_to(Scope::new(&manifests, self.policy.as_ref())?);
+        drill::run(&self.shelf().read(&manifests, &scope)?, &scope, setup)
+    }
+
+    pub(super) fn shelf(&self) -> Shelf<'_> {
+        Shelf::new(self.charts.as_deref())
     }
 
     fn job<'r>(&'r self, repository: &'r dyn Repository) -> Job<'r> {
-        Job::new(repository, self.policy.as_ref(), self.now)
+        Job::new(repository, self.policy.as_ref(), self.now).with_charts(self.charts.as_deref())
     }
 
     fn judge(
@@ -281,7 +293,7 @@ impl Transformer {
         live: Option<&Manifests<'_>>,
     ) -> Result<Review, Error> {
         let scope = Scope::new(manifests, self.policy.as_ref())?;
-        let sources = Sources::read(manifests, &scope)?;
+        let sources = self.shelf().read(manifests, &scope)?;
         let mut run = engine::run(
             &sources,
             &scope,

@@ -71,7 +71,7 @@ impl<'c, 'm> Fleet<'c, 'm> {
             admission: Admission::new(inventory, policy),
         };
         let (mut read, mut changes) = (Vec::new(), budget::Changes::default());
-        for plan in plans.filter(|plan| plan.subject.workload.declaration.shows_whole_pod()) {
+        for plan in plans {
             changes.note(&plan);
             read.push((plan.subject.workload.resource, reader.planned(&plan)));
         }
@@ -84,16 +84,12 @@ impl<'c, 'm> Fleet<'c, 'm> {
                 _ => read.push((resource, Err(kind.to_string()))),
             }
         }
-        let outlined = inventory.sources.outlined();
+        let outlined = inventory
+            .sources
+            .outlined()
+            .filter(|_| cluster.has_limits());
         read.extend(outlined.map(|(resource, why)| (resource, Err(why.to_owned()))));
-        let synthetic = inventory
-            .workloads
-            .iter()
-            .filter(|workload| !workload.declaration.shows_whole_pod());
-        let known = read.iter().map(|(resource, _)| *resource);
-        let known: HashSet<_> = known
-            .chain(synthetic.map(|workload| workload.resource))
-            .collect();
+        let known: HashSet<_> = read.iter().map(|(resource, _)| *resource).collect();
         let workloads = ["Deployment", "StatefulSet"]
             .into_iter()
             .flat_map(|kind| inventory.all("apps", kind));

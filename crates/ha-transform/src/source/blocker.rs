@@ -24,6 +24,14 @@ pub(crate) enum WriteBlocker {
 pub(crate) type WriteBlockers = BTreeMap<Part, WriteBlocker>;
 
 impl WriteBlocker {
+    /// For a release that can be given neither a post-renderer nor a resource beside it.
+    pub(crate) fn no_value() -> Self {
+        Self::Refused {
+            cause: "its chart has no value for this".into(),
+            remedy: "give the chart a value for it, or add it by hand",
+        }
+    }
+
     /// What a person can do instead. `None` if the patch in the way may well have the part right.
     pub(crate) fn remedy(&self) -> Option<&'static str> {
         match self {

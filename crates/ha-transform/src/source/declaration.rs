@@ -5,11 +5,10 @@
 
 use kustomize_krm::{Error, Location, Path, Resource, ResourceRef};
 
-use super::helm::{HoldReason, InRelease};
+use super::helm::{ChartWorkload, Hints, InRelease};
 use super::patch::Patch;
 use super::{Instance, Scope, WriteBlocker, WriteBlockers};
 use crate::kube::Selector;
-use crate::policy::chart_map::MappedRole;
 use crate::policy::{Annotations, Target};
 use crate::record::{ManagedField, Recorded};
 use crate::report::{ByPart, Part};
@@ -23,7 +22,7 @@ const IN_RELEASE: &str = "HelmRelease/";
 pub(crate) enum Declaration<'m> {
     /// It is in the input as it is deployed.
     Manifest(Resource<'m>),
-    /// A chart makes it from the values of a HelmRelease.
+    /// A chart makes it from the values of a release.
     HelmValues(InRelease<'m>),
 }
 
@@ -50,13 +49,6 @@ pub(crate) struct WorkloadKey {
     pub(crate) workload: Option<String>,
 }
 
-/// What a map says about a workload's role, in place of the containers that it does not show.
-pub(crate) struct RoleHints<'m> {
-    pub(crate) role: Option<MappedRole>,
-    pub(crate) because: Option<&'m str>,
-    pub(crate) hold_reasons: &'m [HoldReason],
-}
-
 /// Locations and names.
 impl<'m> Declaration<'m> {
     /// The resource as it would be deployed, which is what gets judged.
@@ -77,15 +69,14 @@ impl<'m> Declaration<'m> {
 
     /// Where the user would set a field of the deployed resource.
     pub(crate) fn place(self, field: Path) -> Place {
-        let field = match self {
-            Self::Manifest(_) => field,
-            Self::HelmValues(own) => own.workload.field_for(own.resource.kind(), field),
-        };
-        Place {
-            resource: self.written().reference(),
-            workload: self.inner_name(),
-            location: self.written().location(&field),
-            field,
+        match self {
+            Self::Manifest(resource) => Place {
+                resource: resource.reference(),
+                workload: None,
+                location: resource.location(&field),
+                field,
+            },
+            Self::HelmValues(own) => own.place(&field),
         }
     }
 
@@ -115,7 +106,7 @@ impl<'m> Declaration<'m> {
     fn inner_name(self) -> Option<String> {
         match self {
             Self::Manifest(_) => None,
-            Self::HelmValues(own) => Some(own.workload.name.clone()),
+            Self::HelmValues(own) => Some(own.name()),
         }
     }
 
@@ -124,7 +115,7 @@ impl<'m> Declaration<'m> {
             Self::Manifest(resource) => target.matches(resource),
             Self::HelmValues(InRelease {
                 resource, release, ..
-            }) => target.matches_in_release(resource, release.resource, &release.name),
+            }) => target.matches_in_release(resource, release.resource, release.name()),
         }
     }
 
@@ -132,7 +123,7 @@ impl<'m> Declaration<'m> {
     pub(crate) fn release_name(self) -> Option<&'m str> {
         match self {
             Self::Manifest(_) => None,
-            Self::HelmValues(InRelease { release, .. }) => Some(&release.name),
+            Self::HelmValues(InRelease { release, .. }) => Some(release.name()),
         }
     }
 
@@ -164,18 +155,30 @@ impl<'m> Declaration<'m> {
     pub(crate) fn shows_whole_pod(self) -> bool {
         match self {
             Self::Manifest(_) => true,
-            Self::HelmValues(_) => false,
+            Self::HelmValues(own) => own.release.is_rendered(),
         }
     }
 
-    pub(crate) fn role_hints(self) -> Option<RoleHints<'m>> {
+    /// Whether the deployed resource is one that a chart was seen to render.
+    pub(crate) fn is_in_a_render(self) -> bool {
+        match self {
+            Self::Manifest(_) => false,
+            Self::HelmValues(own) => own.release.is_rendered(),
+        }
+    }
+
+    pub(crate) fn role_hints(self) -> Option<&'m Hints> {
         match self {
             Self::Manifest(_) => None,
-            Self::HelmValues(InRelease { workload, .. }) => Some(RoleHints {
-                role: workload.map.role,
-                because: workload.map.because.as_deref(),
-                hold_reasons: &workload.hold_reasons,
-            }),
+            Self::HelmValues(own) => Some(&own.workload?.hints),
+        }
+    }
+
+    /// The other workloads that writing its plan restarts.
+    pub(crate) fn also_restarts(self) -> &'m [String] {
+        match self {
+            Self::Manifest(_) => &[],
+            Self::HelmValues(own) => &own.release.restarted,
         }
     }
 
@@ -192,7 +195,7 @@ impl<'m> Declaration<'m> {
     pub(crate) fn also_deploys(self, other: Resource<'_>) -> bool {
         match self {
             Self::Manifest(_) => false,
-            Self::HelmValues(own) => own.workload.deploys(other),
+            Self::HelmValues(own) => own.release.resources().any(|own| own == other),
         }
     }
 
@@ -211,7 +214,10 @@ impl<'m> Declaration<'m> {
     pub(super) fn own_blockers(self) -> WriteBlockers {
         match self {
             Self::Manifest(_) => WriteBlockers::new(),
-            Self::HelmValues(own) => own.workload.blockers.clone(),
+            Self::HelmValues(own) => own
+                .workload
+                .map(|own| own.blockers.clone())
+                .unwrap_or_default(),
         }
     }
 
@@ -219,7 +225,15 @@ impl<'m> Declaration<'m> {
     pub(crate) fn can_set_budget(self) -> bool {
         match self {
             Self::Manifest(_) => false,
-            Self::HelmValues(own) => own.workload.map.can_set_budget(),
+            Self::HelmValues(own) => own.workload.is_some_and(ChartWorkload::can_set_budget),
+        }
+    }
+
+    /// Why its count cannot be changed, if that is so.
+    pub(crate) fn fixed_count(self) -> Option<&'m str> {
+        match self {
+            Self::Manifest(_) => None,
+            Self::HelmValues(own) => own.workload?.fixed_count.as_deref(),
         }
     }
 
@@ -244,14 +258,17 @@ impl<'m> Declaration<'m> {
     pub(crate) fn kept_elsewhere(self) -> &'m [ManagedField] {
         match self {
             Self::Manifest(_) => &[],
-            Self::HelmValues(own) => &own.workload.kept,
+            Self::HelmValues(own) => own.workload.map_or(&[], |own| &own.kept),
         }
     }
 
     /// The part of the pattern that a field of the record is known to carry for this workload.
     pub(crate) fn part_of(self, field: &ManagedField) -> Option<Part> {
         match (self, field) {
-            (Self::HelmValues(own), ManagedField::Value(path)) => own.workload.part_of(path),
+            (Self::HelmValues(own), _) if field.value_path().is_some() => own
+                .workload?
+                .map
+                .part_of(own.release.installation.store.value_of(field)?),
             (_, ManagedField::Role) => Some(Part::Replicas),
             (Self::Manifest(_) | Self::HelmValues(_), _) => field.part(),
         }
@@ -259,8 +276,8 @@ impl<'m> Declaration<'m> {
 
     /// Whether a field of the record sets how many pods run.
     pub(crate) fn is_count(self, field: &ManagedField) -> bool {
-        match (self, field) {
-            (Self::HelmValues(own), ManagedField::Value(path)) => own.release.is_count(path),
+        match (self, field.value_path()) {
+            (Self::HelmValues(own), Some(path)) => own.release.is_count(path),
             (Self::Manifest(_) | Self::HelmValues(_), _) => field.is_count(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use gitops_render::Build;
+use gitops_render::{Build, Release};
 use kustomize_krm::{Resource, ResourceRef};
 
 use super::{Declaration, WriteBlocker, WriteBlockers};
@@ -24,6 +24,8 @@ pub(crate) struct Layout<'m> {
     pub(crate) unfollowed: Option<&'m BTreeMap<ResourceRef, String>>,
     /// The Flux Kustomization that applies each resource.
     pub(crate) appliers: HashMap<Resource<'m>, &'m ResourceRef>,
+    /// The charts that a resource installs, unless it is a HelmRelease.
+    pub(crate) releases: HashMap<Resource<'m>, &'m [Release]>,
     pub(crate) blocked: Option<&'m Blocked>,
     /// Resources that are judged, and are known beforehand not to be writable in these parts.
     pub(crate) unwritable: HashMap<Resource<'m>, (&'m [Part], WriteBlocker)>,

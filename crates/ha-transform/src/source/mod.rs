@@ -14,13 +14,20 @@ mod scope;
 use kustomize_krm::{Manifests, Resource};
 
 pub(crate) use self::blocker::{WriteBlocker, WriteBlockers};
-pub(crate) use self::declaration::{Declaration, Place, RoleHints, WorkloadKey, split_owner_mark};
-use self::helm::{DeadCount, Release, Releases};
+pub(crate) use self::declaration::{Declaration, Place, WorkloadKey, split_owner_mark};
+use self::helm::{Inspection, Release, Releases, Status};
 pub(crate) use self::layout::{Blocked, Instance, Layout};
 pub(crate) use self::scope::{Records, Scope};
 use crate::report::Error;
 
 pub(crate) const INSIDE_A_CHART: &str = "its workloads are inside a chart, which is not rendered";
+
+/// How many of the workloads that a resource declares were looked into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    Whole,
+    Partial,
+}
 
 /// The input, with manifests for the workloads that it declares in other forms.
 pub(crate) struct Sources<'m> {
@@ -29,8 +36,13 @@ pub(crate) struct Sources<'m> {
 }
 
 impl<'m> Sources<'m> {
-    pub(crate) fn read(manifests: &'m Manifests<'m>, scope: &Scope<'m>) -> Result<Self, Error> {
-        let releases = Releases::read(manifests, scope)?;
+    /// `inspections` are of the releases in order, as far as their charts have been looked for.
+    pub(crate) fn read(
+        manifests: &'m Manifests<'m>,
+        scope: &Scope<'m>,
+        inspections: &[Inspection],
+    ) -> Result<Self, Error> {
+        let releases = Releases::read(manifests, scope, inspections)?;
         Ok(Self {
             manifests,
             releases,
@@ -40,7 +52,7 @@ impl<'m> Sources<'m> {
     /// All that would reach the cluster, as far as it is known.
     pub(crate) fn deployed(&'m self) -> impl Iterator<Item = Resource<'m>> {
         let written = self.manifests.resources().filter(|r| !r.is_local_config());
-        written.chain(self.releases.synthetic_manifests())
+        written.chain(self.releases.manifests())
     }
 
     pub(crate) fn declaration(&'m self, resource: Resource<'m>) -> Declaration<'m> {
@@ -48,31 +60,40 @@ impl<'m> Sources<'m> {
         in_release.map_or(Declaration::Manifest(resource), Declaration::HelmValues)
     }
 
-    /// The resources that declare workloads and were looked into, each with why that failed.
-    pub(crate) fn opened(
-        &self,
-    ) -> impl Iterator<Item = (Resource<'m>, Option<&kustomize_krm::Error>)> {
-        self.releases().iter().filter_map(Release::opened)
+    /// Each resource that declares workloads, with whether those were all looked into.
+    pub(crate) fn declaring(&self) -> impl Iterator<Item = (Resource<'m>, Coverage)> {
+        let by_resource = self.releases().chunk_by(|a, b| a.resource == b.resource);
+        by_resource.filter_map(|all| {
+            let coverage = if all.iter().all(Release::is_opened) {
+                Coverage::Whole
+            } else {
+                Coverage::Partial
+            };
+            Some((all.first()?.resource, coverage))
+        })
+    }
+
+    /// Those among them that cannot be read, each with why.
+    pub(crate) fn unreadable(&self) -> impl Iterator<Item = (Resource<'m>, &kustomize_krm::Error)> {
+        self.releases().iter().filter_map(|own| match &own.status {
+            Status::Unreadable(cause) => Some((own.resource, cause)),
+            _ => None,
+        })
     }
 
     /// The resources whose workloads are known only in outline, each with why.
     pub(crate) fn outlined(&self) -> impl Iterator<Item = (Resource<'m>, &'static str)> {
-        let mapped = self
-            .releases()
-            .iter()
-            .filter(|own| !own.workloads.is_empty());
-        mapped.map(|release| (release.resource, INSIDE_A_CHART))
-    }
-
-    /// The counts that are set where nothing reads them.
-    pub(crate) fn dead_counts(&self) -> impl Iterator<Item = (Resource<'m>, &DeadCount)> {
-        self.releases().iter().flat_map(|release| {
-            let counts = release.dead_counts.iter();
-            counts.map(|count| (release.resource, count))
+        let all = self.releases().iter();
+        let mapped = all.filter(|own| !own.workloads.is_empty() && !own.is_rendered());
+        mapped.map(|release| {
+            (
+                release.resource,
+                "its chart's map does not say what its pods request",
+            )
         })
     }
 
-    /// Only for the rules about charts and their maps.
+    /// Only for rendering charts, and for the rules about those.
     pub(crate) fn releases(&self) -> &[Release<'m>] {
         &self.releases.all
     }

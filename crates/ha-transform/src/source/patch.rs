@@ -1,5 +1,5 @@
-//! What a patch in a release's post-renderer is about, and which fields it sets. The chart is not
-//! rendered, so none is applied: it is enough to keep out of its way.
+//! What a patch in a release's post-renderer is about, and which fields it sets. Where the chart is not
+//! rendered none is applied: it is enough to keep out of its way.
 
 use kustomize_krm::{Manifests, Resource, Source, Value};
 
@@ -97,6 +97,14 @@ impl Patch {
     /// The parts of a workload's pattern that it sets or affects.
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
         self.leaves().flat_map(|leaf| leaf.parts()).copied()
+    }
+
+    /// Those that it sets itself.
+    pub(crate) fn set_parts(&self) -> impl Iterator<Item = Part> {
+        self.leaves().filter_map(|leaf| match leaf.parts() {
+            [only] if !leaf.is_under(&["metadata"]) => Some(*only),
+            _ => None,
+        })
     }
 
     /// The labels that it gives a workload's pods.

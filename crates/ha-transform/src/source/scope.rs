@@ -154,6 +154,7 @@ impl<'m> Scope<'m> {
             .is_some_and(|own| own.unwritable.contains_key(&resource))
             && WorkloadKind::of(resource).is_none()
             && !is_release(resource)
+            && resource.kind() != "Application"
     }
 
     /// Why `resource` must not be changed, if that is so.

@@ -5,16 +5,20 @@ mod generated;
 mod manifest;
 mod release;
 pub(crate) mod step;
+mod values;
 
 use std::fmt;
 
-use kustomize_krm::{Edit, Error, Resource, Value};
+use kustomize_krm::{Edit, Error, Path, Resource, Value};
 
 pub(crate) use self::generated::peer_policy_by_hand;
+pub(crate) use self::release::in_release;
+pub(crate) use self::values::{Carried, budget_entries};
 use crate::plan::{Intent, Plan};
 use crate::record::Revision;
 use crate::report::Change;
 use crate::source::Declaration;
+use crate::source::helm::ValuesFile;
 
 /// All the edits for one workload. They are made together or not at all.
 #[derive(Default)]
@@ -25,6 +29,8 @@ pub(crate) struct Written<'m> {
     pub(crate) revisions: Vec<(Resource<'m>, Revision)>,
     /// What an earlier run generated and this one changes or removes.
     pub(crate) stale: Vec<(Resource<'m>, StaleFix)>,
+    /// For a workload of a rendered release.
+    pub(crate) carried: Option<Box<Carried>>,
 }
 
 /// What a resource is to become, before that is fitted into any text.
@@ -32,6 +38,8 @@ pub(crate) enum Rewrite<'m> {
     Replace(Resource<'m>, Value),
     Remove(Resource<'m>),
     AddBeside(Resource<'m>, Value),
+    /// The values of the resource's release, as they are in a file and as they are to be.
+    Values(Resource<'m>, ValuesFile, [Value; 2]),
 }
 
 impl<'m> Rewrite<'m> {
@@ -40,6 +48,13 @@ impl<'m> Rewrite<'m> {
             Self::Replace(resource, value) => resource.replace(value),
             Self::Remove(resource) => resource.remove(),
             Self::AddBeside(resource, value) => resource.add_beside(value),
+            Self::Values(resource, file, _) => {
+                let message = format!(
+                    "its values are in {}, which is not in the input",
+                    file.file.path
+                );
+                Err(Error::new(resource.location(&Path::default()), message))
+            }
         }
     }
 }
@@ -83,6 +98,6 @@ pub(crate) fn write<'m>(plans: &[Plan<'_, 'm>]) -> Result<Vec<Written<'m>>, Erro
             .iter()
             .map(|plan| manifest::write(plan, plan.intents()))
             .collect(),
-        Declaration::HelmValues(own) => release::write(own.release, plans),
+        Declaration::HelmValues(own) => release::write(own.release.resource, plans),
     }
 }

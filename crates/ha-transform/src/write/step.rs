@@ -6,8 +6,9 @@ use kustomize_krm::{Resource, Value};
 use super::{Rewrite, Written};
 use crate::plan::Plan;
 use crate::policy::{GENERATED_FOR, SINGLETONS};
-use crate::record::{self, ManagedField};
+use crate::record::{self, ArgoSource, ManagedField};
 use crate::report::{Part, Role};
+use crate::source::helm::ValuesFile;
 use crate::source::{Declaration, Instance};
 
 /// `R` names a rendered resource.
@@ -22,6 +23,8 @@ pub(crate) struct Step<R> {
     pub(crate) owners: Vec<(Instance, Part)>,
     /// Whether it only undoes an earlier run for a workload that is now skipped.
     pub(crate) gives_up: bool,
+    /// The file that it is taken in, if that holds the values of the resource's release.
+    pub(crate) values_file: Option<ValuesFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,6 +80,7 @@ impl<R> Step<R> {
             action: self.action,
             owners: self.owners,
             gives_up: self.gives_up,
+            values_file: self.values_file,
         })
     }
 
@@ -90,6 +94,14 @@ impl<R> Step<R> {
 pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Resource<'m>>> {
     let is_skipped = |plan: &Plan<'_, '_>| plan.subject.judgement.role == Role::Skip;
     let gives_up = plans.iter().all(is_skipped);
+    let actions = |old: &Value, new: &Value| {
+        let own = if gives_up {
+            giving_up(old, new)
+        } else {
+            differences(old, new)
+        };
+        own.into_iter().chain(new_texts(old, new)).collect()
+    };
     let mut steps = Vec::new();
     for (plan, written) in plans.iter().zip(all) {
         let declaration = plan.subject.workload.declaration;
@@ -102,10 +114,12 @@ pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Re
                 {
                     (*resource, vec![Action::Regenerate(new.clone())])
                 }
-                Rewrite::Replace(resource, new) if gives_up => {
-                    (*resource, giving_up(&resource.value(), new))
-                }
-                Rewrite::Replace(resource, new) => (*resource, differences(&resource.value(), new)),
+                Rewrite::Replace(resource, new) => (*resource, actions(&resource.value(), new)),
+                Rewrite::Values(resource, _, [old, new]) => (*resource, actions(old, new)),
+            };
+            let values_file = match rewrite {
+                Rewrite::Values(_, file, _) => Some(file),
+                _ => None,
             };
             steps.extend(actions.into_iter().map(|action| Step {
                 owners: owners(&action, resource, plan, plans),
@@ -113,6 +127,7 @@ pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Re
                 workload: declaration.written(),
                 action,
                 gives_up,
+                values_file: values_file.cloned(),
             }));
         }
     }
@@ -147,6 +162,15 @@ fn differences(old: &Value, new: &Value) -> Vec<Action> {
     actions
         .chain(singletons.map(|all| Action::MarkSingletons(all.to_owned())))
         .collect()
+}
+
+/// An Application's `values` are in no record of its own.
+fn new_texts(old: &Value, new: &Value) -> impl Iterator<Item = Action> {
+    let texts = ArgoSource::all_of(new).map(ManagedField::ValuesText);
+    texts.filter(|own| own.get(old) != own.get(new)).map(|own| {
+        let text = own.get(new).cloned();
+        Action::Set(own, text)
+    })
 }
 
 /// Even a field that the build sets anew is taken out of the file.

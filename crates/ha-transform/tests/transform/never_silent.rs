@@ -49,7 +49,7 @@ fn check_and_drill_fail_where_a_transform_passes_through() {
 
 #[test]
 fn what_is_not_followed_is_reported_and_counted_beside_workloads() {
-    let objects = [web(), layer(), application("chart: dex"), job()];
+    let objects = [web(), layer(), application("chart: shop"), job()];
     run("", &objects)
         .reports("info[unseen-resources] Kustomization apps", "not inspected")
         .reports("info[uninspected-chart] Application shop", "not inspected");

@@ -387,7 +387,7 @@ fn a_source_in_the_input_must_match() {
         ],
     )
     .is_unchanged()
-    .reports("info[uninspected-chart]", "chart-map");
+    .reports("info[uninspected-chart]", "`mirrors`");
     let by_reference = object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "a")
         .namespace("flux")
         .spec("chartRef: {kind: OCIRepository, name: charts}");

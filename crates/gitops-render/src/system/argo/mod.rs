@@ -2,6 +2,7 @@
 
 mod application_set;
 mod directory;
+pub(super) mod releases;
 mod template;
 
 use globset::Glob;
@@ -10,7 +11,8 @@ use kustomize_krm::Value;
 pub(super) use self::directory::read_directory;
 use super::follow::{Cluster, Target, Targets};
 use super::recipe::{Directory, Fallback, Recipe};
-use super::tree::Place;
+use super::tree::{Place, Tree};
+use crate::helm::is_chart;
 use crate::{Applier, path};
 
 const OWN_CLUSTER: [&str; 2] = ["https://kubernetes.default.svc", "in-cluster"];
@@ -55,8 +57,7 @@ fn of_application(
     let name = application
         .at(["metadata", "name"])
         .and_then(Value::as_text);
-    let destination = text(["destination", "name"]).or(text(["destination", "server"]));
-    let destination = destination.filter(|own| !OWN_CLUSTER.contains(&own.trim_end_matches('/')));
+    let name = name.unwrap_or_default();
     // `sources` takes the place of `source`, and one with only a `ref` lends its files to another.
     let sources = match spec.list("sources") {
         [] => Vec::from_iter(spec.get("source")),
@@ -68,36 +69,51 @@ fn of_application(
         let recipe = Recipe {
             applier: Some(applier.clone()),
             default_namespace: text(["destination", "namespace"]).map(str::to_owned),
-            ..recipe(cluster, source, name.unwrap_or_default())?
+            ..recipe(cluster, source, name)?
         };
-        Ok((recipe, destination.map(str::to_owned)))
+        Ok((recipe, destination_of(application)))
     };
-    sources.into_iter().map(target).collect()
+    let others = sources
+        .into_iter()
+        .filter(|own| !is_chart(own, name, cluster));
+    others.map(target).collect()
 }
 
-fn recipe(cluster: &Cluster<'_>, source: &Value, name: &str) -> Result<Recipe, String> {
-    if let Some(chart) = source.text("chart") {
-        return Err(format!("it installs the chart `{chart}`"));
-    }
-    let folder = locate(cluster, source)?;
-    let (tree, mut source) = (cluster.tree, source.clone());
-    for file in [
+/// `None` is the cluster that Argo CD runs in.
+fn destination_of(application: &Value) -> Option<String> {
+    let text = |key| {
+        application
+            .at(["spec", "destination", key])?
+            .as_text()
+            .filter(|own| !own.is_empty())
+    };
+    let destination = text("name").or(text("server"))?;
+    (!OWN_CLUSTER.contains(&destination.trim_end_matches('/'))).then(|| destination.to_owned())
+}
+
+/// What the files in a source's folder lay over it.
+fn source_overrides(tree: Tree<'_>, folder: &str, application: &str) -> Value {
+    let mut all = Value::mapping([]);
+    for name in [
         ".argocd-source.yaml".to_owned(),
-        format!(".argocd-source-{name}.yaml"),
+        format!(".argocd-source-{application}.yaml"),
     ] {
-        let file = tree.file(&path::child(&folder, &file));
+        let file = tree.file(&path::child(folder, &name));
         let more = file.and_then(|file| Value::parse(file.source()).ok());
-        source.merge(
+        all.merge(
             more.filter(|own| !own.is_blank())
                 .unwrap_or(Value::mapping([])),
         );
     }
+    all
+}
+
+fn recipe(cluster: &Cluster<'_>, source: &Value, name: &str) -> Result<Recipe, String> {
+    let (folder, mut source) = (locate(cluster, source)?, source.clone());
+    source.merge(source_overrides(cluster.tree, &folder, name));
     let shown = path::shown(&folder);
     if source.get("plugin").is_some() {
         return Err(format!("a plugin builds {shown}"));
-    }
-    if tree.file(&path::child(&folder, "Chart.yaml")).is_some() {
-        return Err(format!("{shown} is a chart, which is not rendered"));
     }
     let options = |key| source.get(key).unwrap_or(&Value::Null);
     let glob = |key| {

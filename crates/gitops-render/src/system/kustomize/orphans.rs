@@ -24,9 +24,10 @@ struct Local {
 }
 
 impl Stage {
-    pub(super) fn drop_orphaned_patches(&mut self) {
+    pub(in crate::system) fn drop_orphaned_patches(&mut self) {
         let incomplete: HashSet<_> = (self.left_out.iter())
             .filter_map(|own| own.place.file.as_deref())
+            .chain(self.inflations.iter().map(|own| own.kustomization.as_str()))
             .collect();
         let all = self
             .kustomizations

@@ -114,6 +114,7 @@ impl Output {
             template: None,
             origin: own.stamp.as_deref().and_then(origin),
             doubt: None,
+            releases: Vec::new(),
         });
         resources.collect()
     }

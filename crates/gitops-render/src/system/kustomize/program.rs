@@ -1,26 +1,21 @@
 //! Running the user's `kustomize`, or else `kubectl kustomize`.
 
-use std::fs::{self, File};
-use std::io::{self, Seek};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
-
-use wait_timeout::ChildExt;
+use std::{fs, io};
 
 use super::output::stamped;
 use super::stage::Staged;
 use super::{NAMES, Stage};
 use crate::path;
-use crate::system::text_file::read_up_to_limit;
+use crate::system::process::{cut_off_network, one_line, run, scratch_folder};
 
 /// Each program with the arguments for its version, and the one that makes it build.
 const PROGRAMS: [(&str, &[&str], &str); 2] = [
     ("kustomize", &["version"], "build"),
     ("kubectl", &["version", "--client"], "kustomize"),
 ];
-/// Nothing can listen on this port.
-const NO_PROXY_THERE: &str = "http://127.0.0.1:0";
 /// What stands before and after the text that kustomize quotes of its input, which may be a Secret's.
 const QUOTATIONS: [(&str, &str); 7] = [
     (" with config: `", "`"),
@@ -31,7 +26,6 @@ const QUOTATIONS: [(&str, &str); 7] = [
     ("map[", "]"),
     ("apiVersion: ", ": "),
 ];
-const LONGEST_MESSAGE: usize = 600;
 
 pub(in crate::system) struct Program {
     name: &'static str,
@@ -69,24 +63,14 @@ impl Program {
         // Collecting garbage less often takes up to two fifths off a large build.
         command.env("GOGC", "400");
         if !stage.fetches {
-            // For a URL that is not written down, such as one that a patch gives a plugin.
-            command.env("GIT_ALLOW_PROTOCOL", "none");
-            command.envs(["HTTP_PROXY", "HTTPS_PROXY"].map(|name| (name, NO_PROXY_THERE)));
-            command.env_remove("NO_PROXY").env_remove("no_proxy");
+            cut_off_network(&mut command);
         }
-        run(&mut command, self.time_limit).map_err(|message| {
-            let top = top.display().to_string();
+        run(&mut command, self.time_limit).map_err(|failure| {
+            let (message, top) = (failure.to_string(), top.display().to_string());
             let message = message.replace(&format!("{top}/"), "").replace(&top, ".");
             format!("{}: {}", self.name, shortened(&message))
         })
     }
-}
-
-fn scratch_folder() -> io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.tempdir()
 }
 
 fn write(stage: &Stage, top: &Path) -> io::Result<()> {
@@ -115,50 +99,7 @@ fn write(stage: &Stage, top: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Its output goes to files, so that it never waits for a reader.
-fn run(command: &mut Command, time_limit: Duration) -> Result<String, String> {
-    let mut attempt = || {
-        let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
-        command.stdin(Stdio::null());
-        command
-            .stdout(output.try_clone()?)
-            .stderr(errors.try_clone()?);
-        let mut child = command.spawn()?;
-        match child.wait_timeout(time_limit)? {
-            Some(status) if status.success() => text_of(output),
-            Some(status) => {
-                let errors = text_of(errors)?;
-                // Warnings about deprecated fields come first, as comments.
-                let lines = errors
-                    .lines()
-                    .filter(|line| !line.starts_with("# Warning:"));
-                let message = lines.collect::<Vec<_>>().join("\n");
-                let is_silent = message.trim().is_empty();
-                Err(io::Error::other(if is_silent {
-                    status.to_string()
-                } else {
-                    message
-                }))
-            }
-            None => {
-                child.kill()?;
-                child.wait()?;
-                let seconds = time_limit.as_secs();
-                Err(io::Error::other(format!(
-                    "it was stopped after {seconds} s"
-                )))
-            }
-        }
-    };
-    attempt().map_err(|error| error.to_string())
-}
-
-fn text_of(mut file: File) -> io::Result<String> {
-    file.rewind()?;
-    String::from_utf8(read_up_to_limit(file)?).map_err(io::Error::other)
-}
-
-/// On one line, and without its quotations. The cause is at the end.
+/// On one line, and without its quotations.
 fn shortened(message: &str) -> String {
     // Some versions of kubectl log the message as a quoted field.
     let logged = message.split_once("\"command failed\" err=");
@@ -179,9 +120,5 @@ fn shortened(message: &str) -> String {
         .split_whitespace()
         .filter(|word| !word.starts_with("&{0x") && *word != "<nil>}:")
         .collect();
-    let line = words.join(" ");
-    match line.char_indices().nth_back(LONGEST_MESSAGE) {
-        Some((start, _)) => format!("…{}", &line[start..]),
-        None => line,
-    }
+    one_line(&words.join(" "))
 }

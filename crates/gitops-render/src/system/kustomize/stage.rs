@@ -8,6 +8,8 @@ use std::sync::Arc;
 use kustomize_krm::{Manifests, Source, Value};
 
 use super::entries::{List, fold, is_inline, is_remote, retain_files};
+use super::inflation::Inflation;
+use crate::system::local_chart;
 use crate::system::recipe::Recipe;
 use crate::system::tree::{Place, Tree};
 use crate::{File, Function, FunctionKind, LeftOut, Omission, Origin, path};
@@ -23,7 +25,7 @@ pub(in crate::system) enum Remotes {
     Fetched,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::system) struct Stage {
     pub(in crate::system) root: String,
     /// By folder.
@@ -34,6 +36,8 @@ pub(in crate::system) struct Stage {
     pub(in crate::system) inputs: BTreeSet<String>,
     pub(in crate::system) functions: Vec<Function>,
     pub(in crate::system) left_out: Vec<LeftOut>,
+    /// The entries of `helmCharts`, which are built apart.
+    pub(in crate::system) inflations: Vec<Inflation>,
     /// Why the real build may change any resource in another way.
     pub(in crate::system) doubt: Option<String>,
     /// Why it must not be built.
@@ -42,11 +46,13 @@ pub(in crate::system) struct Stage {
     pub(in crate::system) fetches: bool,
 }
 
+#[derive(Clone)]
 pub(in crate::system) struct Kustomization {
     pub(in crate::system) file: Arc<File>,
     pub(in crate::system) value: Value,
 }
 
+#[derive(Clone)]
 pub(super) enum Staged {
     /// Its resources are stamped with their origin.
     Manifests(Arc<File>),
@@ -104,7 +110,6 @@ impl Stage {
             recipe.customise(&mut own.value);
             stager.clean(&root, own, None);
         }
-        stager.stage.drop_orphaned_patches();
         stager.stage
     }
 
@@ -156,6 +161,12 @@ impl Stager<'_> {
             plugins,
         };
         self.trail.push(folder.to_owned());
+        for inflation in Inflation::all_in(self.tree, folder, &own.file, &own.value) {
+            self.stage
+                .inputs
+                .extend(local_chart::inputs(&inflation.release));
+            self.stage.inflations.push(inflation);
+        }
         retain_files(&mut own.value, &mut |entry| {
             self.add_data(visit, folder, entry)
         });
@@ -171,6 +182,7 @@ impl Stager<'_> {
                     }
                     true
                 }
+                _ if key == "helmCharts" => false,
                 (_, charts) if fold(key).starts_with("helm") => {
                     let names = charts.items().iter().filter_map(|c| c.text("name"));
                     names.for_each(|name| self.leave_out(visit, name, Omission::Chart));

@@ -22,27 +22,21 @@ pub(crate) enum ChartField {
     Volumes,
     PodLabels,
     HostNetwork,
+    /// With the next two, for a chart that has no value for the whole strategy.
+    StrategyType,
+    MaxSurge,
+    MaxUnavailable,
 }
 
 impl ChartField {
-    pub(crate) const ALL: [Self; 12] = [
-        Self::Replicas,
-        Self::Strategy,
-        Self::Spread,
-        Self::AntiAffinity,
-        Self::GracePeriod,
-        Self::Lifecycle,
-        Self::NodeSelector,
-        Self::NodeAffinity,
-        Self::Tolerations,
-        Self::Volumes,
-        Self::PodLabels,
-        Self::HostNetwork,
-    ];
+    pub(crate) const STRATEGY_APART: [Self; 3] =
+        [Self::StrategyType, Self::MaxSurge, Self::MaxUnavailable];
 
-    /// Those that a run may set.
+    /// Those that a run may set, where the chart has a value for each as a whole.
     pub(crate) fn written() -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|own| own.part().is_some())
+        Part::ALL
+            .into_iter()
+            .flat_map(|part| Self::of(part).iter().copied())
     }
 
     /// Those that carry a part of the pattern. A budget is a resource, and has none.
@@ -58,9 +52,14 @@ impl ChartField {
 
     /// `None` if it is only read.
     pub(crate) fn part(self) -> Option<Part> {
+        let whole = if Self::STRATEGY_APART.contains(&self) {
+            Self::Strategy
+        } else {
+            self
+        };
         Part::ALL
             .into_iter()
-            .find(|part| Self::of(*part).contains(&self))
+            .find(|part| Self::of(*part).contains(&whole))
     }
 
     /// The way to it in a workload. For `Lifecycle` it goes on through the first container.
@@ -69,6 +68,9 @@ impl ChartField {
         match self {
             Self::Replicas => vec!["spec", "replicas"],
             Self::Strategy => vec!["spec", "strategy"],
+            Self::StrategyType => vec!["spec", "strategy", "type"],
+            Self::MaxSurge => vec!["spec", "strategy", "rollingUpdate", "maxSurge"],
+            Self::MaxUnavailable => vec!["spec", "strategy", "rollingUpdate", "maxUnavailable"],
             Self::PodLabels => vec!["spec", "template", "metadata", "labels"],
             Self::Spread => in_pod(&["topologySpreadConstraints"]),
             Self::AntiAffinity => in_pod(&["affinity", "podAntiAffinity"]),

@@ -4,7 +4,7 @@ mod field;
 mod value_path;
 mod version;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -16,7 +16,8 @@ pub(crate) use self::field::ChartField;
 pub(crate) use self::value_path::{ValuePath, keys_of};
 pub(crate) use self::version::Versions;
 use super::{GROUP, is_unset};
-use crate::kube::{Count, IntOrPercent, Labels, WorkloadKind};
+use crate::kube::{Count, IntOrPercent, Labels, Limit, WorkloadKind};
+use crate::report::Part;
 
 pub(crate) fn is_map(resource: Resource<'_>) -> bool {
     resource.group() == GROUP && resource.kind() == "ChartMap"
@@ -84,7 +85,7 @@ impl ChartMap {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct WorkloadMap {
     pub(crate) name: String,
@@ -109,6 +110,11 @@ pub(crate) struct WorkloadMap {
     pub(crate) defaults: BTreeMap<ChartField, Value>,
     #[serde(default, skip_serializing_if = "is_unset")]
     pub(crate) values: BTreeMap<ChartField, ValuePath>,
+    /// The lifecycles of its other containers, by name. Only a render shows which it has.
+    #[serde(skip)]
+    pub(crate) lifecycles: BTreeMap<String, ValuePath>,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub(crate) quirks: BTreeSet<Quirk>,
     /// What must be set for several copies to be safe.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub(crate) companions: IndexMap<ValuePath, Value>,
@@ -116,6 +122,16 @@ pub(crate) struct WorkloadMap {
     pub(crate) budget: Option<ChartBudget>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) autoscaler: Option<ChartAutoscaler>,
+}
+
+/// How a chart wants a value to be spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Quirk {
+    /// It gives each spread constraint a selector, so none may have one.
+    OwnSelector,
+    /// It takes a `maxUnavailable` or `maxSurge` of 0 for unset, but not one of "0".
+    ZeroAsText,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -196,6 +212,8 @@ pub(crate) enum Several {
 }
 
 impl ChartBudget {
+    pub(crate) const UNHEALTHY: &str = "unhealthyPodEvictionPolicy";
+
     /// The mapping, if either limit can be set through it.
     pub(crate) fn writable(&self) -> Option<&ValuePath> {
         let takes = |key| self.takes.iter().any(|taken| taken == key);
@@ -220,13 +238,69 @@ impl ChartBudget {
 pub(crate) struct ChartAutoscaler {
     /// The mapping with its `enabled`, `minReplicas` and `maxReplicas`.
     pub(crate) value: ValuePath,
+    /// What it calls `minReplicas`, if not that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) floor: Option<String>,
     #[serde(default)]
     pub(crate) enabled: bool,
     pub(crate) min_replicas: Count,
     pub(crate) max_replicas: Count,
 }
 
+impl ChartAutoscaler {
+    pub(crate) fn floor_value(&self) -> ValuePath {
+        self.value
+            .join(self.floor.as_deref().unwrap_or("minReplicas"))
+    }
+}
+
 impl WorkloadMap {
+    /// A strategy may be in several.
+    pub(crate) fn has_value(&self, field: ChartField) -> bool {
+        let has = |field| self.values.contains_key(&field);
+        has(field)
+            || (field == ChartField::Strategy
+                && has(ChartField::MaxSurge)
+                && has(ChartField::MaxUnavailable))
+    }
+
+    /// The values of its count and of its autoscaler's floor.
+    pub(crate) fn counts(&self) -> impl Iterator<Item = ValuePath> {
+        let own = self.values.get(&ChartField::Replicas).cloned();
+        own.into_iter()
+            .chain(self.autoscaler.iter().map(ChartAutoscaler::floor_value))
+    }
+
+    /// Each value that may be written, or that holds those, with its part of the pattern.
+    pub(crate) fn written(&self) -> impl Iterator<Item = (Part, &ValuePath)> {
+        let settings = (self.values.iter()).filter_map(|(field, path)| Some((field.part()?, path)));
+        let counts = self
+            .companions
+            .keys()
+            .chain(self.autoscaler.iter().map(|own| &own.value));
+        let budget = self.budget.iter().flat_map(|own| &own.value);
+        settings
+            .chain(self.lifecycles.values().map(|path| (Part::Shutdown, path)))
+            .chain(counts.map(|path| (Part::Replicas, path)))
+            .chain(budget.map(|path| (Part::Budget, path)))
+    }
+
+    /// The part of the pattern that a value is for.
+    pub(crate) fn part_of(&self, value: &ValuePath) -> Option<Part> {
+        let is_for_budget = || {
+            Limit::KEYS.contains(&value.last())
+                || ["enabled", "enable", "create", ChartBudget::UNHEALTHY].contains(&value.last())
+        };
+        let holding = self.written().filter(|(part, own)| match part {
+            Part::Budget => value.parent() == **own && is_for_budget(),
+            _ => value.is_within(own),
+        });
+        // An autoscaler's or a budget's keys may lie among all the others.
+        holding
+            .max_by_key(|(_, own)| own.keys().count())
+            .map(|(part, _)| part)
+    }
+
     pub(crate) fn can_set_budget(&self) -> bool {
         self.budget
             .as_ref()

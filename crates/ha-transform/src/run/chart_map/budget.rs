@@ -2,39 +2,35 @@
 
 use kustomize_krm::{FieldError, Value};
 
-use super::prober::{Key, Prober, join, parent};
-use super::render::Render;
+use super::prober::{Key, Prober, join, workload, workloads};
 use crate::kube::Limit;
 use crate::policy::chart_map::{BudgetDefaults, ChartBudget, Several};
+use crate::run::charts::{Render, protects};
 
 const LIMITS: [&str; 2] = Limit::KEYS;
-const UNHEALTHY: &str = "unhealthyPodEvictionPolicy";
+const UNHEALTHY: &str = ChartBudget::UNHEALTHY;
 
-/// The `budget` of the workload's map. `count` is the value of its replicas, which are at two.
-pub(super) fn find(
+/// The `budget` of the workload's map, from the value that was `found` for it. `count` is the value of
+/// its replicas, which are at two.
+pub(super) fn describe(
     prober: &Prober<'_>,
     scaled: &Render,
     name: &str,
+    found: Option<&ChartBudget>,
     count: Option<&Key>,
 ) -> Result<Option<ChartBudget>, FieldError> {
-    let mut keys = prober.named(&["podDisruptionBudget", "pdb", "disruptionBudget"]);
-    let shared = |key: &Key| {
-        count.map_or(0, |count| {
-            parent(key)
-                .split('.')
-                .zip(parent(count).split('.'))
-                .take_while(|(a, b)| a == b)
-                .count()
-        })
-    };
-    keys.sort_by_key(|key| std::cmp::Reverse(shared(key)));
-    let by_default = scaled.budgets_of(name).first().map(|spec| defaults(spec));
-    let found = keys.iter().find_map(|key| {
+    let own = workload(scaled, name).and_then(|own| scaled.budgets_of(own).next()?.get("spec"));
+    let by_default = own.map(defaults);
+    let found = found.and_then(|budget| {
+        let (key, switch) = (
+            &budget.value.as_ref()?.to_string(),
+            budget.switch.as_deref(),
+        );
         Trial {
             prober,
             name,
             key,
-            switch: switch(prober, key),
+            switch,
         }
         .describe(count, by_default.as_ref())
     });
@@ -49,12 +45,6 @@ pub(super) fn find(
         })
     };
     found.or_else(|| by_default.map(unsettable)).transpose()
-}
-
-fn switch(prober: &Prober<'_>, key: &str) -> Option<&'static str> {
-    ["enabled", "create", "enable"]
-        .into_iter()
-        .find(|switch| prober.default_of(&join(key, switch)).is_some())
 }
 
 /// The limits that a budget states.
@@ -73,7 +63,7 @@ struct Trial<'a> {
     prober: &'a Prober<'a>,
     name: &'a str,
     key: &'a str,
-    switch: Option<&'static str>,
+    switch: Option<&'a str>,
 }
 
 impl Trial<'_> {
@@ -85,20 +75,14 @@ impl Trial<'_> {
             .chain(fields)
             .map(|(field, value)| (join(self.key, field), value.clone()));
         let render = self.prober.try_with(changes.chain(more))?;
-        let [only] = render.budgets_of(self.name)[..] else {
+        let [only] = render
+            .budgets_of(workload(&render, self.name)?)
+            .collect::<Vec<_>>()[..]
+        else {
             return None;
         };
-        let is_shared = render
-            .workloads()
-            .filter(|other| {
-                render.selects(
-                    only.at(["selector", "matchLabels"]),
-                    super::render::name_of(other),
-                )
-            })
-            .count()
-            > 1;
-        (!is_shared).then(|| only.clone())
+        let is_shared = workloads(&render).filter(|own| protects(only, own)).count() > 1;
+        only.get("spec").filter(|_| !is_shared).cloned()
     }
 
     /// Whether the limit comes out alone, as a number and as a percentage.

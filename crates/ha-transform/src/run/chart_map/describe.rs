@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use kustomize_krm::{FieldError, Value};
 
 use super::discovery::{Discovered, Discovery};
-use super::probes;
-use super::render::{Render, name_of, text};
+use super::prober;
 use crate::policy::chart_map::{ChartField, MappedRole, Traffic, WorkloadMap};
 use crate::report::Role;
+use crate::run::charts::{Render, name_of, selects, text};
 
 /// It has the names that the workload was rendered with.
 pub(super) fn workload(
@@ -17,17 +17,13 @@ pub(super) fn workload(
     found: &Discovered,
 ) -> Result<WorkloadMap, FieldError> {
     let name = name_of(plain);
-    let scaled = discovery.scaled.workload(name).unwrap_or(plain);
+    let scaled = prober::workload(&discovery.scaled, name).unwrap_or(plain);
     let selector = plain
         .at(["spec", "selector", "matchLabels"])
         .unwrap_or(&Value::Null);
     let explanation = found.explanation.as_ref();
     let role = explanation.and_then(|own| mapped_role(own.role));
     let containers = plain.at(["spec", "template", "spec", "containers"]);
-    let values = found
-        .values
-        .iter()
-        .map(|(field, key)| (*field, key.clone().into()));
     let companions = found
         .companion
         .iter()
@@ -41,17 +37,16 @@ pub(super) fn workload(
         role,
         because: role.and_then(|_| explanation?.evidence.first().cloned()),
         hold_if: found.hold_if.clone(),
-        serves: traffic(&discovery.scaled, name),
+        serves: traffic(&discovery.scaled, scaled),
         containers: containers
             .into_iter()
             .flat_map(Value::items)
             .map(container)
             .collect(),
         defaults: defaults(plain, scaled),
-        values: values.collect(),
+
         companions: companions.collect(),
-        budget: found.budget.clone(),
-        autoscaler: found.autoscaler.clone(),
+        ..found.map.clone()
     })
 }
 
@@ -72,11 +67,19 @@ fn defaults(plain: &Value, scaled: &Value) -> BTreeMap<ChartField, Value> {
         ChartField::Replicas => (field, plain),
         _ => (field, scaled),
     });
-    let stated =
-        all.filter_map(|(field, workload)| Some((field, probes::read(field, workload)?.clone())));
+    let stated = all.filter_map(|(field, workload)| Some((field, read(field, workload)?.clone())));
     stated
         .filter(|(_, value)| !value.is_blank() && *value != false.into())
         .collect()
+}
+
+/// The field in a rendered workload. `Lifecycle` is that of the first container.
+pub(super) fn read(field: ChartField, workload: &Value) -> Option<&Value> {
+    let value = workload.at(field.keys())?;
+    match field {
+        ChartField::Lifecycle => value.items().first()?.get("lifecycle"),
+        _ => Some(value),
+    }
 }
 
 /// Those of its pods that are neither in the selector nor change with each version.
@@ -131,10 +134,16 @@ fn container(rendered: &Value) -> Value {
     container
 }
 
-fn traffic(render: &Render, name: &str) -> Option<Traffic> {
+fn traffic(render: &Render, workload: &Value) -> Option<Traffic> {
+    let is_its_own = |service: &&Value| {
+        let labels = service
+            .at(["spec", "selector"])
+            .filter(|own| !own.is_blank());
+        labels.is_some_and(|own| selects(&Value::mapping([("matchLabels", own.clone())]), workload))
+    };
     let services: Vec<_> = render
         .of_kind(&["Service"])
-        .filter(|service| render.selects(service.at(["spec", "selector"]), name))
+        .filter(is_its_own)
         .map(name_of)
         .collect();
     let webhooks = render.of_kind(&[

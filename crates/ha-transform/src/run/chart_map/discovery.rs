@@ -4,23 +4,22 @@ use std::collections::BTreeMap;
 
 use kustomize_krm::{Source, Value};
 
-use super::prober::{Key, Prober, join, last, parent};
-use super::render::{Render, name_of, text};
-use super::{budget, probes, unholdable};
+use super::prober::{self, Key, Prober, join, last, parent};
+use super::{budget, confirm, describe, renaming, unholdable};
 use crate::kube::Count;
-use crate::policy::chart_map::{ChartAutoscaler, ChartBudget, ChartField, Condition};
+use crate::policy::chart_map::{ChartAutoscaler, ChartField, Condition, ValuePath, WorkloadMap};
 use crate::report::{Basis, Error, Explanation, Role};
 use crate::run::Transformer;
+use crate::run::charts::{Probe, Render, Sought, name_of, text};
 
 #[derive(Default)]
 pub(super) struct Discovered {
-    pub(super) values: BTreeMap<ChartField, Key>,
+    /// With its values, budget and autoscaler.
+    pub(super) map: WorkloadMap,
     pub(super) companion: Option<Key>,
     pub(super) explanation: Option<Explanation>,
     pub(super) when: Vec<Condition>,
     pub(super) hold_if: Vec<Condition>,
-    pub(super) budget: Option<ChartBudget>,
-    pub(super) autoscaler: Option<ChartAutoscaler>,
 }
 
 pub(super) struct Discovery {
@@ -32,50 +31,51 @@ pub(super) struct Discovery {
     pub(super) workloads: BTreeMap<String, Discovered>,
     /// Counts that had no effect, perhaps because their workloads are off.
     pub(super) idle_counts: Vec<Key>,
+    pub(super) renamed_by: Vec<ValuePath>,
 }
 
+impl Discovered {
+    fn count(&self) -> Option<Key> {
+        self.map
+            .values
+            .get(&ChartField::Replicas)
+            .map(ToString::to_string)
+    }
+}
+
+/// `plain` is the render of the values that were given.
 pub(super) fn run(
     mut prober: Prober<'_>,
+    plain: Render,
     mut progress: impl FnMut(&str),
 ) -> Result<Discovery, Error> {
-    let plain = prober.render_base()?;
-    let mut workloads: BTreeMap<_, _> = plain
-        .workloads()
-        .map(|workload| (name_of(workload).to_owned(), Discovered::default()))
-        .collect();
+    let names =
+        prober::workloads(&plain).map(|own| (name_of(own).to_owned(), Discovered::default()));
+    let mut workloads: BTreeMap<_, _> = names.collect();
     if workloads.is_empty() {
         let message =
             "the chart renders no Deployment or StatefulSet; switch them on with `--values`";
         return Err(Error::Unmappable(message.into()));
     }
 
-    progress("replicas and leader election");
-    let scaled = scale(&mut prober, &mut workloads)?;
-    let counts: Vec<_> = workloads
-        .values()
-        .filter_map(|found| found.values.get(&ChartField::Replicas).cloned())
-        .collect();
-    // The count is known by now, and `HostNetwork` is found among the switches.
-    let is_probed = |own: &_| !matches!(own, ChartField::Replicas | ChartField::HostNetwork);
-    for field in ChartField::ALL.into_iter().filter(is_probed) {
-        progress(&field.to_string());
-        for (name, key) in probes::find(field, &prober, &counts) {
-            workloads
-                .entry(name)
-                .and_modify(|found| _ = found.values.insert(field, key));
-        }
-    }
+    progress("replicas, leader election and the other likely values");
+    let scaled = scale(&mut prober, &plain, &mut workloads)?;
+    let counts: Vec<_> = workloads.values().filter_map(Discovered::count).collect();
     for (name, found) in &mut workloads {
-        progress(&format!("the budget and autoscaler of {name}"));
-        found.budget = budget::find(
+        progress(&format!("the values, budget and autoscaler of {name}"));
+        confirm::run(&mut found.map, &prober, &scaled);
+        let budget = budget::describe(
             &prober,
             &scaled,
             name,
-            found.values.get(&ChartField::Replicas),
-        )
-        .map_err(unholdable)?;
-        found.autoscaler = autoscaler(&prober, name);
+            found.map.budget.as_ref(),
+            found.count().as_ref(),
+        );
+        found.map.budget = budget.map_err(unholdable)?;
+        found.map.autoscaler = autoscaler(&prober, name);
     }
+    progress("names and selectors");
+    let renamed_by = renaming::find(&prober, &scaled);
     progress("switches");
     flip_switches(&prober, &scaled, &counts, &mut workloads);
     let idle_counts = prober.keys(|key, default| {
@@ -90,13 +90,15 @@ pub(super) fn run(
         scaled,
         workloads,
         idle_counts,
+        renamed_by,
     })
 }
 
-/// Finds each count, and the switch without which it is ignored or elects no leader. From then on
-/// the prober has them all set.
+/// Finds each workload's values, and the switch without which its count is ignored or elects no leader.
+/// From then on the prober has the counts and those switches set.
 fn scale(
     prober: &mut Prober<'_>,
+    plain: &Render,
     workloads: &mut BTreeMap<String, Discovered>,
 ) -> Result<Render, Error> {
     let is_election = |key: &str| {
@@ -107,22 +109,40 @@ fn scale(
     };
     let switches = prober.keys(|key, default| *default == false.into() && is_election(key));
     for switch in [None].into_iter().chain(switches.iter().map(Some)) {
-        let before = prober.base.clone();
-        switch.inspect(|switch| prober.base.set(switch.split('.'), true.into()));
-        let counts = probes::find(ChartField::Replicas, prober, &[]);
-        prober.base = before;
-        for (name, key) in counts {
+        if workloads.values().all(|own| own.count().is_some()) {
+            break;
+        }
+        let given = switch.map(|own| (own.clone().into(), true.into()));
+        let mut probe = Probe::new(prober.lab, plain, Vec::from_iter(given));
+        for sought in [Sought::Stated, Sought::Guessed, Sought::Read] {
+            probe.search(sought, |_, _| true);
+        }
+        for map in probe.maps {
+            let is_better = switch.is_none() || map.values.contains_key(&ChartField::Replicas);
             if let Some(found) = workloads
-                .get_mut(&name)
-                .filter(|found| found.values.is_empty())
+                .get_mut(&map.name)
+                .filter(|own| is_better && own.count().is_none())
             {
-                prober.base.set(key.split('.'), 2.into());
-                found.companion = switch.cloned();
-                found.values.insert(ChartField::Replicas, key);
+                (found.map, found.companion) = (map, switch.cloned());
             }
         }
     }
-    let unaided = explanations(&prober.render_base()?);
+    for found in workloads.values_mut() {
+        // A chart that takes no second replica has no count to offer.
+        let at_two = found.count().map(|key| (key, 2.into()));
+        let with_companion = found.companion.clone().map(|key| (key, true.into()));
+        if prober
+            .try_with(at_two.clone().into_iter().chain(with_companion))
+            .is_none()
+        {
+            found.map.values.remove(&ChartField::Replicas);
+        } else {
+            prober
+                .given
+                .extend(at_two.map(|(key, count)| (key.into(), count)));
+        }
+    }
+    let unaided = explanations(&prober.render_given()?);
     for switch in &switches {
         let aided = prober
             .try_with([(switch.clone(), true.into())])
@@ -141,9 +161,9 @@ fn scale(
         .values()
         .filter_map(|found| found.companion.as_ref())
     {
-        prober.base.set(companion.split('.'), true.into());
+        prober.given.push((companion.clone().into(), true.into()));
     }
-    let scaled = prober.render_base()?;
+    let scaled = prober.render_given()?;
     for (name, explanation) in explanations(&scaled) {
         workloads.entry(name).and_modify(|found| {
             found.explanation =
@@ -154,7 +174,8 @@ fn scale(
 }
 
 fn explanations(render: &Render) -> BTreeMap<String, Explanation> {
-    let review = Transformer::new().review([Source::new(&render.text)]);
+    let documents: Vec<_> = render.objects.iter().map(Value::to_yaml).collect();
+    let review = Transformer::new().review([Source::new(documents.join("\n---\n"))]);
     review
         .into_iter()
         .flat_map(|review| review.workloads)
@@ -208,6 +229,7 @@ fn autoscaler(prober: &Prober<'_>, name: &str) -> Option<ChartAutoscaler> {
                 .any(is_its_own)
                 .then(|| ChartAutoscaler {
                     value: key.clone().into(),
+                    floor: None,
                     enabled: enabled.read().unwrap_or_default(),
                     min_replicas: floor,
                     max_replicas: ceiling,
@@ -244,7 +266,7 @@ fn flip_switches(
     let before = explanations(scaled);
     for key in switches {
         let default = prober.default_of(&key).cloned().unwrap_or_default();
-        let was_on = prober.base.at(key.split('.')).unwrap_or(&default) == &true.into();
+        let was_on = prober.is_on(&key);
 
         let condition = |is_met_when_on: bool| Condition {
             value: key.clone().into(),
@@ -260,8 +282,7 @@ fn flip_switches(
             // Another workload depends on this one, so it cannot be switched off alone.
             let is_inside = |found: &&mut Discovered| {
                 found
-                    .values
-                    .get(&ChartField::Replicas)
+                    .count()
                     .is_some_and(|count| count.starts_with(&format!("{}.", parent(&key))))
             };
             for found in workloads
@@ -276,12 +297,11 @@ fn flip_switches(
         let after = explanations(&render);
         for (name, found) in workloads.iter_mut() {
             let on_host = |render: &Render| {
-                render
-                    .workload(name)
-                    .and_then(|workload| probes::read(ChartField::HostNetwork, workload))
+                prober::workload(render, name)
+                    .and_then(|workload| describe::read(ChartField::HostNetwork, workload))
                     == Some(&true.into())
             };
-            if render.workload(name).is_none() {
+            if prober::workload(&render, name).is_none() {
                 found.when.push(condition(was_on));
             } else if role(&after, name) == Some(Role::Hold)
                 && role(&before, name) != Some(Role::Hold)
@@ -296,9 +316,10 @@ fn flip_switches(
                 found.hold_if.push(condition);
             } else if on_host(&render) != was_on && on_host(scaled) == was_on {
                 found
+                    .map
                     .values
                     .entry(ChartField::HostNetwork)
-                    .or_insert(key.clone());
+                    .or_insert(key.clone().into());
             }
         }
     }

@@ -1,27 +1,33 @@
-//! Making a chart's map: render, change a likely value, render again, and keep what worked.
+//! Making a chart's map: the experiment of `charts`, saved, with what it takes to foresee a render.
 
 mod budget;
+mod confirm;
 mod describe;
 mod discovery;
 mod prober;
-mod probes;
-mod render;
+mod renaming;
 
 use std::fmt::Display;
+use std::sync::Arc;
 
-use gitops_render::Chart;
+use gitops_render::{Chart, Request, Schema};
 use kustomize_krm::Value;
 
 use self::discovery::Discovery;
 use self::prober::Prober;
-use self::render::{NAMESPACE, RELEASE, Render, name_of};
+use super::charts::{Lab, Render, name_of};
 use crate::policy::chart_map::{ChartField, WorkloadMap};
 use crate::policy::{API_VERSION, Policy};
 use crate::report::{Error, Role};
+use crate::source::helm::{Layers, Stated};
+
+/// No chart would have these words in a name of its own.
+const RELEASE: &str = "zq7";
+const NAMESPACE: &str = "zq8";
 
 /// Makes the map of a Helm chart, by experiments with a renderer that it is handed.
-pub struct ChartMapper<'c> {
-    chart: &'c dyn Chart,
+pub struct ChartMapper {
+    chart: Arc<dyn Chart>,
     values: Value,
     sources: Vec<String>,
 }
@@ -36,9 +42,9 @@ pub struct MappedChart {
     pub gaps: Vec<String>,
 }
 
-impl<'c> ChartMapper<'c> {
+impl ChartMapper {
     /// One that starts from the chart's defaults, and makes a map for any source.
-    pub fn new(chart: &'c dyn Chart) -> Self {
+    pub fn new(chart: Arc<dyn Chart>) -> Self {
         Self {
             chart,
             values: Value::mapping([]),
@@ -67,12 +73,43 @@ impl<'c> ChartMapper<'c> {
     /// If the chart does not render with the values given, or no map can describe what it renders.
     pub fn map(&self, mut progress: impl FnMut(&str)) -> Result<MappedChart, Error> {
         let for_people = |text: &str| text.replace(RELEASE, "RELEASE");
-        let prober = Prober::new(self.chart, self.values.clone());
-        let discovery = discovery::run(prober, |subject| progress(&for_people(subject)))?;
-        let yaml = self.document(self.workloads(&discovery)?).to_yaml() + "\n";
+        let policy = Policy::default();
+        let (lab, plain) = self.lab(RELEASE, &policy)?;
+        let discovery = discovery::run(Prober::new(&lab), plain, |subject| {
+            progress(&for_people(subject));
+        })?;
+        let mut document = self.document();
+        if !discovery.renamed_by.is_empty() {
+            let values = discovery
+                .renamed_by
+                .iter()
+                .map(|own| own.to_string().into());
+            document.set(["spec", "renamedBy"], Value::Sequence(values.collect()));
+        }
+        document.set(["spec", "workloads"], self.workloads(&discovery)?.into());
+        let yaml = document.to_yaml() + "\n";
         yaml.parse::<Policy>().map_err(unholdable)?;
         let gaps = gaps(&discovery).iter().map(|gap| for_people(gap)).collect();
         Ok(MappedChart { yaml, gaps })
+    }
+
+    /// For a release of this name, with what that renders.
+    fn lab<'p>(&self, release: &str, policy: &'p Policy) -> Result<(Lab<'p>, Render), Error> {
+        let mut request = Request::default();
+        (request.release, request.namespace) = (release.into(), NAMESPACE.into());
+        let stated = Stated {
+            values: self.values.clone(),
+            ..Stated::default()
+        };
+        let mut lab = Lab::new(
+            Arc::clone(&self.chart),
+            policy,
+            request,
+            Layers::default(),
+            stated,
+        );
+        let render = lab.render_first(Schema::Checked).map_err(Error::Render)?;
+        Ok((lab, render))
     }
 
     fn about(&self, key: &str) -> &str {
@@ -83,9 +120,10 @@ impl<'c> ChartMapper<'c> {
     fn workloads(&self, discovery: &Discovery) -> Result<Vec<Value>, Error> {
         // The usual helper leaves the chart's name out if the release's has it.
         let fullname = format!("{RELEASE}-{}", self.about("name"));
-        let namesake = Render::new(self.chart, &fullname, &self.values)?;
+        let (_, namesake) = self.lab(&fullname, &Policy::default())?;
         let mut workloads = Vec::new();
-        for (plain, other) in discovery.plain.workloads().zip(namesake.workloads()) {
+        for (plain, other) in prober::workloads(&discovery.plain).zip(prober::workloads(&namesake))
+        {
             let Some(found) = discovery.workloads.get(name_of(plain)) else {
                 continue;
             };
@@ -99,7 +137,7 @@ impl<'c> ChartMapper<'c> {
         Ok(workloads)
     }
 
-    fn document(&self, workloads: Vec<Value>) -> Value {
+    fn document(&self) -> Value {
         let name = self.about("name");
         let mut map = Value::mapping([
             ("apiVersion", API_VERSION.into()),
@@ -123,7 +161,6 @@ impl<'c> ChartMapper<'c> {
             ["spec", "versions"],
             vec![self.about("version").into()].into(),
         );
-        map.set(["spec", "workloads"], workloads.into());
         map
     }
 }
@@ -152,9 +189,9 @@ fn in_any_namespace(mut workload: WorkloadMap) -> Result<Value, Error> {
 fn gaps(discovery: &Discovery) -> Vec<String> {
     let mut gaps = Vec::new();
     for (name, found) in &discovery.workloads {
-        let lacking = ChartField::written().filter(|field| !found.values.contains_key(field));
+        let lacking = ChartField::written().filter(|field| !found.map.has_value(*field));
         let mut lacking: Vec<_> = lacking.map(|field| field.to_string()).collect();
-        lacking.extend(found.budget.is_none().then(|| "budget".to_owned()));
+        lacking.extend(found.map.budget.is_none().then(|| "budget".to_owned()));
         if !lacking.is_empty() {
             gaps.push(format!(
                 "{name}: no value for {}; a patch, or a budget beside the release, will do instead",

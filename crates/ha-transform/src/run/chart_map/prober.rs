@@ -1,58 +1,78 @@
-//! Trying values on a chart.
+//! Trying single values on a chart, for what a map has to foresee and a render simply shows.
 
-use gitops_render::Chart;
+use gitops_render::Schema;
 use kustomize_krm::Value;
 
-use super::render::{RELEASE, Render};
 use crate::report::Error;
+use crate::run::charts::{Changes, Lab, Render, name_of};
 
 /// Keys into the values, joined with dots.
 pub(super) type Key = String;
 
 pub(super) struct Prober<'c> {
-    chart: &'c dyn Chart,
+    pub(super) lab: &'c Lab<'c>,
     /// What each trial starts from.
-    pub(super) base: Value,
-    /// Every key of the chart's own values, with its default.
-    keys: Vec<(Key, &'c Value)>,
+    pub(super) given: Changes,
+    defaults: Value,
+    /// Every key of those, the shortest first.
+    keys: Vec<Key>,
 }
 
 impl<'c> Prober<'c> {
-    pub(super) fn new(chart: &'c dyn Chart, base: Value) -> Self {
-        let (mut keys, mut open) = (Vec::new(), vec![(String::new(), chart.defaults())]);
+    pub(super) fn new(lab: &'c Lab<'c>) -> Self {
+        let defaults = lab.defaults();
+        let (mut keys, mut open) = (Vec::new(), vec![(String::new(), &defaults)]);
         while let Some((parent, value)) = open.pop() {
             // A key with a dot cannot be named in a map, and a global one reaches many workloads.
             for (key, value) in value
                 .entries()
                 .filter(|(key, _)| !key.contains('.') && *key != "global")
             {
-                keys.push((join(&parent, key), value));
+                keys.push(join(&parent, key));
                 open.push((join(&parent, key), value));
             }
         }
-        keys.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
-        Self { chart, base, keys }
+        keys.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        Self {
+            lab,
+            given: Changes::new(),
+            defaults,
+            keys,
+        }
     }
 
-    /// The keys, shortest first, that `is_likely` picks by their lower-case name and their default.
+    /// The keys that `is_likely` picks by their lower-case name and their default.
     pub(super) fn keys(&self, is_likely: impl Fn(&str, &Value) -> bool) -> Vec<Key> {
-        let likely = self
-            .keys
-            .iter()
-            .filter(|(key, default)| is_likely(&key.to_lowercase(), default));
-        likely.map(|(key, _)| key.clone()).collect()
+        let is_it = |key: &&Key| {
+            self.default_of(key)
+                .is_some_and(|own| is_likely(&key.to_lowercase(), own))
+        };
+        self.keys.iter().filter(is_it).cloned().collect()
     }
 
     pub(super) fn named(&self, names: &[&str]) -> Vec<Key> {
         self.keys(|key, _| names.iter().any(|name| last(key) == name.to_lowercase()))
     }
 
-    pub(super) fn default_of(&self, key: &str) -> Option<&'c Value> {
-        self.chart.defaults().at(key.split('.'))
+    pub(super) fn default_of(&self, key: &str) -> Option<&Value> {
+        self.defaults.at(key.split('.'))
     }
 
-    pub(super) fn render_base(&self) -> Result<Render, Error> {
-        Render::new(self.chart, RELEASE, &self.base)
+    /// Whether a switch is on in each trial.
+    pub(super) fn is_on(&self, key: &str) -> bool {
+        let given = self
+            .given
+            .iter()
+            .find(|(own, _)| own.to_string() == key)
+            .map(|(_, own)| own);
+        let stated = given.or(self.lab.stated.values.at(key.split('.')));
+        stated.or(self.default_of(key)) == Some(&true.into())
+    }
+
+    pub(super) fn render_given(&self) -> Result<Render, Error> {
+        self.lab
+            .render(&self.given, Schema::Checked)
+            .map_err(Error::Render)
     }
 
     /// `None` if the chart refuses the values.
@@ -60,36 +80,19 @@ impl<'c> Prober<'c> {
         &self,
         changes: impl IntoIterator<Item = (Key, Value)>,
     ) -> Option<Render> {
-        let mut values = self.base.clone();
-        for (key, value) in changes {
-            values.set(key.split('.'), value);
-        }
-        Render::new(self.chart, RELEASE, &values).ok()
+        let more = changes.into_iter().map(|(key, value)| (key.into(), value));
+        let changes: Changes = self.given.iter().cloned().chain(more).collect();
+        self.lab.render(&changes, Schema::Checked).ok()
     }
+}
 
-    /// Tries many candidates in one render, and halves any batch that the chart refuses. Each must
-    /// leave a mark of its own, since `look` is shown the effects of the whole batch.
-    pub(super) fn try_all<C>(
-        &self,
-        candidates: &[C],
-        changes: &impl Fn(&C) -> Vec<(Key, Value)>,
-        look: &mut impl FnMut(&C, &Render),
-    ) {
-        if candidates.is_empty() {
-            return;
-        }
-        match self.try_with(candidates.iter().flat_map(changes)) {
-            Some(render) => candidates
-                .iter()
-                .for_each(|candidate| look(candidate, &render)),
-            None if candidates.len() == 1 => {}
-            None => {
-                let (first, second) = candidates.split_at(candidates.len() / 2);
-                self.try_all(first, changes, look);
-                self.try_all(second, changes, look);
-            }
-        }
-    }
+/// Those that a map can describe.
+pub(super) fn workloads(render: &Render) -> impl Iterator<Item = &Value> {
+    render.of_kind(&["Deployment", "StatefulSet"])
+}
+
+pub(super) fn workload<'r>(render: &'r Render, name: &str) -> Option<&'r Value> {
+    workloads(render).find(|own| name_of(own) == name)
 }
 
 pub(super) fn join(parent: &str, key: &str) -> Key {

@@ -105,7 +105,8 @@ impl<'t> Trial<'t> {
 
     fn wanted(self) -> BTreeMap<usize, Wanted<'t>> {
         let mut wanted = BTreeMap::<_, Wanted<'_>>::new();
-        for (position, step) in self.case().judgement.steps.iter().enumerate() {
+        let steps = self.case().judgement.steps.iter().enumerate();
+        for (position, step) in steps.filter(|(_, own)| own.values_file.is_none()) {
             let own = wanted.entry(step.resource).or_default();
             own.insert(step.action.slot(), (position, &step.action));
         }
@@ -287,7 +288,7 @@ fn strip<'s>(resource: &mut Value, slots: impl Iterator<Item = &'s Slot>) {
         annotations.retain(|key, _| key != SINGLETONS && !BUILD_NOTES.contains(&key));
     }
     // In a chart's values a null removes a default.
-    let keeps_nulls = resource.text("kind") == Some("HelmRelease");
+    let keeps_nulls = matches!(resource.text("kind"), Some("HelmRelease" | "Application"));
     drop_blanks(resource, &|own| {
         own.is_blank() && !(keeps_nulls && *own == Value::Null)
     });

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use gitops_render::{Edits, Environment, Reach};
-use kustomize_krm::Manifests;
+use kustomize_krm::{Manifests, Source};
 
 use super::judge::{self, Hearing};
 use super::policies::{PolicyUse, Uses};
@@ -34,7 +34,7 @@ impl Job<'_> {
             let view = View::new(&self, environment)?;
             view.distinct_policies()
                 .for_each(|own| uses.add(own.file.clone(), Some(&environment.name)));
-            reports.push(self.drill_one(environment, view, setup.clone())?);
+            reports.push(self.drill_one(environment, view, setup)?);
         }
         let (files, chosen) = loose::choose(&self, &rendering)?;
         if !files.is_empty() || reports.is_empty() {
@@ -48,7 +48,7 @@ impl Job<'_> {
                     .or(scope.policy_file.clone()),
                 None,
             );
-            reports.push(drill::run(&manifests, scope, setup.clone())?);
+            reports.push(self.rehearse(&manifests, scope, setup)?);
         }
         let has_pods = |own: &Report| !own.outcomes.is_empty() || !own.failed_builds.is_empty();
         if reports.iter().any(has_pods) {
@@ -63,7 +63,7 @@ impl Job<'_> {
         &self,
         environment: &Environment,
         mut view: View,
-        setup: Setup<'_>,
+        setup: &Setup<'_>,
     ) -> Result<Report, Error> {
         let main = view
             .policies
@@ -83,6 +83,8 @@ impl Job<'_> {
         }
         let originals = judge::originals_of(&view.documents);
         let sources = judge::sources(&environment.builds, &view.documents, &originals.index());
+        let borrowed = self.chart_sources.lacking(&view.documents).into_iter();
+        let sources = sources.into_iter().chain(borrowed.map(Source::new));
         let manifests = Manifests::parse(sources).map_err(Error::Input)?;
         let hearing = Hearing {
             environment,
@@ -98,7 +100,17 @@ impl Job<'_> {
         let scope = scope.with_context(judge::context(&view, &manifests, &main));
         Ok(Report {
             build: Some(environment.name.clone()),
-            ..drill::run(&manifests, scope, setup)?
+            ..self.rehearse(&manifests, scope, setup)?
         })
+    }
+
+    fn rehearse<'m>(
+        &self,
+        manifests: &'m Manifests<'m>,
+        scope: Scope<'m>,
+        setup: &Setup<'_>,
+    ) -> Result<Report, Error> {
+        let scope = setup.applied_to(scope);
+        drill::run(&self.sources(manifests, &scope)?, &scope, setup.clone())
     }
 }

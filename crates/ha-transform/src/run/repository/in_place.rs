@@ -35,7 +35,7 @@ pub(super) fn would_edit(job: &Job<'_>, cases: &[Case<'_>]) -> bool {
         own.judgement
             .steps
             .iter()
-            .any(|step| writer.site(case, step.resource).is_ok())
+            .any(|step| step.values_file.is_some() || writer.site(case, step.resource).is_ok())
     })
 }
 

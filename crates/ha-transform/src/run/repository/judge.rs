@@ -10,13 +10,15 @@ use super::live::LiveSet;
 use super::originals::{Index, Originals};
 use super::policies::Chosen;
 use super::strays::Strays;
+use super::values_files::Reader;
 use super::view::{Document, View};
 use super::{Job, transfer};
 use crate::policy::Policy;
 use crate::report::{Error, Explanation, Finding, PassedOver, Purpose};
 use crate::rules::Matches;
+use crate::run::charts::Shelf;
 use crate::run::engine::{self, Routine, Run, RunOptions};
-use crate::source::{Blocked, Layout, Scope, Sources, WorkloadKey, WriteBlocker};
+use crate::source::{Blocked, Layout, Scope, WorkloadKey, WriteBlocker};
 use crate::write::step::Step;
 
 #[derive(Default)]
@@ -30,6 +32,7 @@ pub(super) struct Judgement {
     pub(super) policies: Vec<(Rc<Chosen>, Matches)>,
     /// A resource is named by its position among the documents.
     pub(super) steps: Vec<Step<usize>>,
+    pub(super) readers: Vec<Reader>,
 }
 
 /// What an environment is judged with.
@@ -85,7 +88,21 @@ pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Erro
             now: job.now,
             routine: Routine::Listed,
         };
-        let sources = Sources::read(&manifests, &scope)?;
+        let sources = job.sources(&manifests, &scope)?;
+        for release in sources
+            .releases()
+            .iter()
+            .filter(|own| !scope.is_context(own.resource))
+        {
+            let readings = release.installation.readings.iter().cloned();
+            let readers = readings.filter_map(|reading| {
+                Some(Reader {
+                    document: *positions.get(&release.resource)?,
+                    reading,
+                })
+            });
+            judgement.readers.extend(readers);
+        }
         let mut run = engine::run(&sources, &scope, options);
         let steps = std::mem::take(&mut run.steps).into_iter();
         (judgement.steps)
@@ -119,7 +136,7 @@ pub(super) fn transformed(
             now: None,
             routine: Routine::Counted,
         };
-        let sources = Sources::read(&manifests, &scope)?;
+        let sources = Shelf::EMPTY.read(&manifests, &scope)?;
         let mut run = engine::run(&sources, &scope, options);
         let has_failed = run.conclude(Purpose::Transform, policy.fail_on(Purpose::Transform));
         let steps = run.steps.into_iter().filter(|_| !has_failed);
@@ -188,6 +205,11 @@ pub(super) fn layout<'m>(
         layout
             .appliers
             .extend(applier.map(|own| (resource, &own.reference)));
+        if !document.rendered.releases.is_empty() {
+            layout
+                .releases
+                .insert(resource, &document.rendered.releases);
+        }
         if let Some((parts, why)) = &document.doubt {
             let blocker = WriteBlocker::InDoubt(why.clone());
             layout.unwritable.insert(resource, (parts, blocker));
@@ -224,8 +246,8 @@ fn forget_false_lines(judgement: &mut Judgement, hearing: Hearing<'_>) {
         }
     };
     for (finding, _) in &mut judgement.findings {
-        // A finding on a kustomization itself has no API version, and its true line.
-        if !finding.resource.api_version.is_empty() {
+        // A finding on a kustomization itself has no API version, and its true line. So has one on its charts.
+        if !finding.resource.api_version.is_empty() && finding.resource.kind != "HelmChart" {
             forget(&mut finding.location);
         }
         finding

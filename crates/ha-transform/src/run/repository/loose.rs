@@ -14,7 +14,7 @@ use super::{Job, Writing};
 use crate::policy::Policy;
 use crate::report::{Error, Part};
 use crate::run::engine::{self, Routine, RunOptions};
-use crate::source::{Layout, Scope, Sources, WriteBlocker};
+use crate::source::{Layout, Scope, WriteBlocker};
 
 pub(super) struct Loose {
     pub(super) judgement: Judgement,
@@ -85,7 +85,7 @@ pub(super) fn run(
         now: job.now,
         routine: Routine::Listed,
     };
-    let sources = Sources::read(&manifests, &scope)?;
+    let sources = job.sources(&manifests, &scope)?;
     let mut run = engine::run(&sources, &scope, options);
     let texts = manifests
         .render(run.take_edits(), [])

@@ -26,13 +26,18 @@ mod proposals;
 mod settle;
 mod strays;
 mod transfer;
+mod values_files;
 mod variables;
 mod view;
 
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use gitops_render::{Edits, Environment, Reach, Rendering, Repository, Settings, path};
+use gitops_render::{
+    Charts, Edits, Environment, GitSource, Reach, Rendering, Repository, Settings, path,
+};
+
+use kustomize_krm::Manifests;
 
 use self::case::Case;
 use self::chart_sources::ChartSources;
@@ -44,8 +49,10 @@ use self::patches::{Existing, Patches};
 use self::policies::Policies;
 pub use self::policies::PolicyUse;
 use self::strays::Strays;
+use super::charts::Shelf;
 use crate::policy::{self, Policy};
 use crate::report::{Error, Purpose};
+use crate::source::{Scope, Sources};
 
 /// Where the changes to a repository go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +73,7 @@ pub(super) struct Job<'r> {
     policies: Policies<'r>,
     scope: policy::Repository,
     chart_sources: ChartSources,
+    charts: Option<&'r dyn Charts>,
     /// More files that are neither judged nor edited.
     context: HashSet<String>,
     purpose: Purpose,
@@ -85,6 +93,7 @@ impl<'r> Job<'r> {
             scope: policies.scope(),
             policies,
             chart_sources: ChartSources::new(repository),
+            charts: None,
             context: HashSet::new(),
             purpose: Purpose::Review,
             writing: Writing::InPlace,
@@ -94,6 +103,10 @@ impl<'r> Job<'r> {
 
     pub(super) fn with_context(self, context: HashSet<String>) -> Self {
         Self { context, ..self }
+    }
+
+    pub(super) fn with_charts(self, charts: Option<&'r dyn Charts>) -> Self {
+        Self { charts, ..self }
     }
 
     pub(super) fn transform(mut self, writing: Writing) -> Result<Merged, Error> {
@@ -163,6 +176,21 @@ impl<'r> Job<'r> {
             Case::new(self, environment, live, &strays)
         };
         rendering.environments.iter().map(case).collect()
+    }
+
+    fn sources<'m>(
+        &self,
+        manifests: &'m Manifests<'m>,
+        scope: &Scope<'m>,
+    ) -> Result<Sources<'m>, Error> {
+        let own_chart = |source: &GitSource| {
+            self.with_settings(|settings| self.repository.own_chart(settings, source))
+        };
+        Shelf {
+            charts: self.charts,
+            own_chart: &own_chart,
+        }
+        .read(manifests, scope)
     }
 
     fn is_excluded(&self, path: &str) -> bool {

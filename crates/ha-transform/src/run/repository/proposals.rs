@@ -68,7 +68,8 @@ impl Proposals {
     ) -> Result<Self, Vec<(StepId, Refusal)>> {
         let (mut all, mut refused) = (Self::default(), Vec::new());
         for (position, case) in cases.iter().enumerate() {
-            for (own, step) in case.judgement.steps.iter().enumerate() {
+            let steps = case.judgement.steps.iter().enumerate();
+            for (own, step) in steps.filter(|(_, own)| own.values_file.is_none()) {
                 match writer.site(position, step.resource) {
                     Ok(site) => {
                         let rivals = all.0.entry((site.clone(), step.action.slot())).or_default();

@@ -1,13 +1,13 @@
 //! Writing, rendering again and planning again, until each edit does just what was meant.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use gitops_render::{Edits, Environment};
 
 use super::case::{Case, Refusal};
 use super::compare::{Comparison, Trial};
 use super::proposals::{Key, Proposals, StepId, Writer};
-use super::{Job, bisect};
+use super::{Job, bisect, values_files};
 use crate::report::Error;
 use crate::source::WriteBlocker;
 
@@ -21,11 +21,18 @@ pub(super) fn run(
     base: &Edits,
 ) -> Result<Edits, Error> {
     loop {
-        let refusals = match attempt(job, writer, cases, base)? {
-            Ok(edits) => return Ok(edits),
-            Err(refusals) => refusals,
+        let mut by_case = values_files::refusals(job, cases);
+        let attempted = by_case
+            .is_empty()
+            .then(|| attempt(job, writer, cases, base));
+        let refusals = match attempted.transpose()? {
+            Some(Ok(mut edits)) => {
+                values_files::write(job, cases, &mut edits).map_err(Error::Input)?;
+                return Ok(edits);
+            }
+            Some(Err(refusals)) => refusals,
+            None => Vec::new(),
         };
-        let mut by_case = BTreeMap::<_, Vec<_>>::new();
         for ((case, step), Refusal { cause, remedy }) in refusals {
             let own = &cases[case];
             let refused = &own.judgement.steps[step];

@@ -12,7 +12,7 @@ use super::proposals::{Chosen, Key};
 use super::view::Document;
 use crate::kube::{Labels, Selector};
 use crate::policy::{APPLIED, GENERATED_FOR, SINGLETONS};
-use crate::record::{self, Draft, Recorded};
+use crate::record::{self, Draft, ManagedField, Recorded};
 use crate::write::step::{Action, Slot, Step};
 
 const MATCH_LABELS: [&str; 3] = ["spec", "selector", "matchLabels"];
@@ -63,6 +63,12 @@ pub(super) fn take(
                 if present.is_some_and(|own| has_variable(own) && Some(own) != field.get(judged)) {
                     let refusal = Refusal::new("a variable sets this").advise("set the variable");
                     return Err((action.slot(), refusal));
+                }
+                if matches!(field, ManagedField::ValuesText(_)) && present != field.get(judged) {
+                    return Err((
+                        action.slot(),
+                        Refusal::new("a step of its build changes its `values`"),
+                    ));
                 }
                 draft.set(
                     field.clone(),

@@ -25,7 +25,7 @@ pub(super) fn blocked<'m>(
         let release = inventory
             .all(HELM, "HelmRelease")
             .find(|release| is_labelled_by(cause, *release));
-        let applied = release.unwrap_or(cause);
+        let applied = release.unwrap_or(inventory.sources.declaration(cause).written());
         let owner = match layout.filter(|own| own.is_of_render) {
             Some(layout) => {
                 let known = layout.appliers.get(&applied).copied();

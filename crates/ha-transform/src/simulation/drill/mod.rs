@@ -28,7 +28,7 @@ mod layers;
 mod report;
 
 use gitops_render::{Method, path};
-use kustomize_krm::{Manifests, Resource, Source};
+use kustomize_krm::{Resource, Source};
 
 pub use self::report::{Amounts, BlockedLayer, Demand, NodeLoad, Outcome, Report, Scenario, Tie};
 use super::{Cluster, Event, Fleet, Rehearsal, capacity};
@@ -46,6 +46,7 @@ use crate::source::{Records, Scope, Sources};
 pub struct Setup<'t> {
     nodes: Option<Source<'t>>,
     is_as_written: bool,
+    allows_unknown: bool,
 }
 
 impl<'t> Setup<'t> {
@@ -72,21 +73,35 @@ impl<'t> Setup<'t> {
         }
     }
 
+    /// Accepts each outcome that is [unknown](Verdict::Unknown).
+    #[must_use]
+    pub fn allowing_unknown(self) -> Self {
+        Self {
+            allows_unknown: true,
+            ..self
+        }
+    }
+
+    /// What becomes of an earlier run's work in a drill of `scope`.
+    pub(crate) fn applied_to<'m>(&self, mut scope: Scope<'m>) -> Scope<'m> {
+        if self.is_as_written {
+            scope.records = Records::Keep;
+        }
+        scope
+    }
+
     pub(crate) fn is_as_written(&self) -> bool {
         self.is_as_written
     }
 }
 
+/// The setup has been [applied](Setup::applied_to) to the `scope`.
 pub(crate) fn run<'m>(
-    manifests: &'m Manifests<'m>,
-    mut scope: Scope<'m>,
+    sources: &'m Sources<'m>,
+    scope: &Scope<'m>,
     setup: Setup<'_>,
 ) -> Result<Report, Error> {
-    if setup.is_as_written {
-        scope.records = Records::Keep;
-    }
-    let sources = Sources::read(manifests, &scope)?;
-    let (policy, inventory) = (&*scope.policy, Inventory::new(&sources, &scope));
+    let (policy, inventory) = (&*scope.policy, Inventory::new(sources, scope));
     let cluster = match setup.nodes {
         Some(nodes) => Cluster::listed(nodes).map_err(Error::Input)?,
         None => Cluster::described(policy.nodes()),
@@ -102,7 +117,13 @@ pub(crate) fn run<'m>(
     });
     let fleet = Fleet::new(plans, &inventory, policy, &cluster);
     let rehearsal = Rehearsal::of_everything(&fleet);
-    let outcomes = outcomes(&fleet, &rehearsal, policy);
+    let mut outcomes = outcomes(&fleet, &rehearsal, &inventory, policy);
+    for own in outcomes
+        .iter_mut()
+        .filter(|own| own.verdict == Verdict::Unknown)
+    {
+        own.accepted |= setup.allows_unknown;
+    }
     let never_ready = rehearsal.results.iter().filter(|((event, _), result)| {
         matches!(event, Event::Fit | Event::Rollout) && result.verdict >= Verdict::Blocked
     });
@@ -146,8 +167,14 @@ pub(crate) fn run<'m>(
     })
 }
 
-fn outcomes(fleet: &Fleet<'_, '_>, rehearsal: &Rehearsal<'_>, policy: &Policy) -> Vec<Outcome> {
-    let is_skipped = |resource: Resource<'_>| policy.skips(resource);
+fn outcomes<'m>(
+    fleet: &Fleet<'_, 'm>,
+    rehearsal: &Rehearsal<'_>,
+    inventory: &Inventory<'m>,
+    policy: &Policy,
+) -> Vec<Outcome> {
+    let is_skipped =
+        |own| policy.skips(own) || policy.skips(inventory.sources.declaration(own).written());
     let hidden = fleet
         .unseen
         .iter()

@@ -71,7 +71,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Why. With [`Verdict::Ok`] it may tell of a replacement that has to wait.
     pub cause: Option<String>,
-    /// Whether the policy declares that this may happen.
+    /// Whether the policy, or the setup, declares that this may happen.
     pub accepted: bool,
 }
 

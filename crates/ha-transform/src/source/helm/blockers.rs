@@ -1,10 +1,9 @@
-//! The parts of the pattern that a release has no safe way to carry for one of its workloads.
+//! The parts of the pattern that a mapped release has no safe way to carry for one of its workloads.
 
 use kustomize_krm::Value;
 
-use super::release::{MapStatus, Release};
+use super::release::{Release, Status};
 use super::values::{Values, is_truthy};
-use super::workload::ChartWorkload;
 use crate::kube::Limit;
 use crate::policy::chart_map::{ChartField, Several, ValuePath, WorkloadMap};
 use crate::report::Part;
@@ -17,41 +16,56 @@ type Reasons = Vec<(Part, String)>;
 pub(super) fn blockers(
     map: &WorkloadMap,
     release: &Release<'_>,
-    status: &MapStatus,
-    no_patch: Option<&str>,
+    status: &Status,
+    no_patch: Option<&WriteBlocker>,
 ) -> WriteBlockers {
     let reasons = [
-        without_a_value(map, no_patch),
         without_a_selector(map, status),
         against_a_hook(map, &release.values),
         displacing_globals(map, &release.values),
         against_a_budget(map, release),
         opaque_values(map, &release.values),
+        overridden(map, release),
     ];
     let reasons = reasons.into_iter().flatten();
-    let mut blockers: WriteBlockers = reasons
-        .map(|(part, why)| (part, WriteBlocker::Unwritable(why)))
-        .collect();
-    if let Some(blocker) = release
+    let mut blockers: WriteBlockers = (without_a_value(map)
+        .filter_map(|part| Some((part, no_patch?.clone()))))
+    .chain(reasons.map(|(part, why)| (part, WriteBlocker::Unwritable(why))))
+    .collect();
+    let installation = &release.installation;
+    if let Some(blocker) = installation
         .no_budget_beside
         .clone()
         .filter(|_| !map.can_set_budget())
     {
         blockers.entry(Part::Budget).or_insert(blocker);
     }
+    if let Some(blocker) = installation.against_editing(&release.stated.values) {
+        blockers.extend(Part::ALL.map(|part| (part, blocker.clone())));
+    }
     blockers
 }
 
-fn without_a_value(map: &WorkloadMap, no_patch: Option<&str>) -> Reasons {
-    let has_value = |field| map.values.contains_key(field);
-    (Part::ALL.into_iter())
-        .filter(|part| !ChartField::of(*part).iter().all(has_value))
-        .filter_map(|part| Some((part, no_patch?.to_owned())))
-        .collect()
+fn without_a_value(map: &WorkloadMap) -> impl Iterator<Item = Part> {
+    let has_values = |part| ChartField::of(part).iter().all(|own| map.has_value(*own));
+    Part::ALL.into_iter().filter(move |part| !has_values(*part))
 }
 
-fn without_a_selector(map: &WorkloadMap, status: &MapStatus) -> Reasons {
-    let MapStatus::Renamed(reason) = status else {
+fn overridden(map: &WorkloadMap, release: &Release<'_>) -> Reasons {
+    let reason = |(part, path): (Part, &ValuePath)| {
+        let holder = release.installation.layers.overrider(path).filter(|_| {
+            !release
+                .values
+                .get(path)
+                .is_some_and(|own| is_opaque(own, part))
+        })?;
+        Some((part, format!("{holder} sets `{path}`")))
+    };
+    map.written().filter_map(reason).collect()
+}
+
+fn without_a_selector(map: &WorkloadMap, status: &Status) -> Reasons {
+    let Status::Renamed(reason) = status else {
         return Vec::new();
     };
     let budget = (!map.can_set_budget()).then_some(Part::Budget);
@@ -85,7 +99,7 @@ fn displacing_globals(map: &WorkloadMap, values: &Values) -> Reasons {
         let global = globals.find(|global| values.get(global).is_some_and(is_truthy))?;
         Some((part, format!("`{path}` would take the place of `{global}`")))
     };
-    ChartWorkload::paths(map).filter_map(displacing).collect()
+    map.written().filter_map(displacing).collect()
 }
 
 fn against_a_budget(map: &WorkloadMap, release: &Release<'_>) -> Reasons {
@@ -96,7 +110,7 @@ fn against_a_budget(map: &WorkloadMap, release: &Release<'_>) -> Reasons {
         .flat_map(|budget| &budget.value)
         .flat_map(|path| Limit::KEYS.map(|key| path.join(key)));
     let mut stated = limits.filter(|limit| values.get(limit).is_some_and(is_truthy));
-    let elsewhere = stated.find(|limit| !release.resource.has(&limit.in_release()));
+    let elsewhere = stated.find(|limit| limit.get(&release.stated.values).is_none());
     let mut reasons = Reasons::from_iter(
         elsewhere.map(|limit| (Part::Budget, format!("`{limit}` comes from elsewhere"))),
     );
@@ -120,10 +134,15 @@ fn against_a_budget(map: &WorkloadMap, release: &Release<'_>) -> Reasons {
 }
 
 fn opaque_values(map: &WorkloadMap, values: &Values) -> Reasons {
-    let opaque = ChartWorkload::paths(map).filter(|(part, path)| {
+    let is_a_field_of_strategy = |path| {
+        ChartField::STRATEGY_APART
+            .iter()
+            .any(|own| map.values.get(own) == Some(path))
+    };
+    let opaque = map.written().filter(|(part, path)| {
         values
             .get(path)
-            .is_some_and(|value| is_opaque(value, *part))
+            .is_some_and(|value| is_opaque(value, *part) && !is_a_field_of_strategy(*path))
     });
     opaque
         .map(|(part, path)| {
@@ -136,7 +155,7 @@ fn opaque_values(map: &WorkloadMap, values: &Values) -> Reasons {
 }
 
 /// Whether what the chart makes of a value cannot be told from it.
-pub(super) fn is_opaque(value: &Value, part: Part) -> bool {
+pub(crate) fn is_opaque(value: &Value, part: Part) -> bool {
     let needs_structure = match part {
         Part::Spread | Part::Rollout | Part::Budget => true,
         Part::Replicas | Part::Shutdown => false,

@@ -11,7 +11,7 @@ use crate::software::{ConfigEntry, Election};
 pub(crate) struct HoldReason {
     pub(crate) fact: String,
     pub(crate) remedy: Option<String>,
-    pub(crate) value: ValuePath,
+    pub(crate) value: Option<ValuePath>,
 }
 
 pub(super) fn hold_reasons(
@@ -31,7 +31,7 @@ pub(super) fn hold_reasons(
                 .clone()
                 .unwrap_or_else(|| format!("`{}` makes a second copy unsafe", condition.value)),
             remedy: None,
-            value: condition.value.clone(),
+            value: Some(condition.value.clone()),
         })
         .collect();
 
@@ -50,7 +50,7 @@ pub(super) fn hold_reasons(
             hold_reasons.push(HoldReason {
                 fact,
                 remedy: Some(format!("set `{path}` to {needed}")),
-                value: path.clone(),
+                value: Some(path.clone()),
             });
         }
     }
@@ -60,7 +60,7 @@ pub(super) fn hold_reasons(
             election_off(map, values, neighbours).map(|value| HoldReason {
                 fact: format!("`{value}` switches leader election off"),
                 remedy: Some("switch it on".into()),
-                value,
+                value: Some(value),
             }),
         );
     }

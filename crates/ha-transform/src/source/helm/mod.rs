@@ -1,95 +1,124 @@
-//! Workloads inside Flux HelmReleases.
+//! Workloads inside Helm releases: Flux's, Argo CD's, kustomize's, and charts by themselves.
 //!
-//! From a chart's map and a release's values, each workload gets a synthetic manifest: an outline of
-//! what the chart would render. Roles, plans and rules see that like any other, and
-//! `write::release` carries the plan back into the release.
+//! A release's manifests are what its chart was seen to render, or else a synthetic outline of that,
+//! made from the chart's map. Roles, plans and rules see those like any other, and `write::release`
+//! carries the plan back into the release's values.
 
 mod blockers;
 mod built_in;
-mod dead_counts;
+mod dead_values;
+mod flux;
 mod hold_reasons;
+mod inspection;
+mod installation;
+mod layers;
+mod mapped;
 mod reference;
 mod release;
+mod rendered;
+mod store;
 mod synthetic_manifest;
 mod values;
+mod values_text;
 mod workload;
 
-use kustomize_krm::{Manifests, NameIndex, Resource};
+use kustomize_krm::{Manifests, Path, Resource};
 
-pub(super) use self::dead_counts::DeadCount;
-pub(crate) use self::hold_reasons::HoldReason;
+pub(crate) use self::blockers::is_opaque;
+pub(crate) use self::dead_values::DeadValue;
+pub(crate) use self::inspection::{Inspection, Seen, SeenWorkload};
+pub(crate) use self::layers::{Layers, Reading, lay};
 use self::release::Surroundings;
-pub(crate) use self::release::{MapStatus, Release};
-use self::workload::ChartWorkload;
-use super::Scope;
-use crate::kube::is_release;
+pub(crate) use self::release::{Release, Status};
+pub(crate) use self::store::{Stated, Store, ValuesFile};
+pub(crate) use self::values::is_truthy;
+pub(crate) use self::values_text::ValuesText;
+pub(crate) use self::workload::{ChartWorkload, Hints};
+use super::{Place, Scope};
 use crate::policy::chart_map::{ChartMap, is_map};
 use crate::report::Error;
 
 #[derive(Default)]
 pub(super) struct Releases<'m> {
     pub(super) all: Vec<Release<'m>>,
-    /// The position of each workload's release, and its own in that.
-    positions: Vec<(usize, usize)>,
+    /// The positions of those that have manifests.
+    opened: Vec<usize>,
 }
 
-/// A resource of a synthetic manifest, with where it comes from.
+/// A resource that a release deploys, with where it comes from.
 #[derive(Clone, Copy)]
 pub(crate) struct InRelease<'m> {
     pub(crate) resource: Resource<'m>,
     pub(crate) release: &'m Release<'m>,
-    pub(crate) workload: &'m ChartWorkload,
+    /// The workload that it is, or that it scales, protects or exposes.
+    pub(crate) workload: Option<&'m ChartWorkload>,
 }
 
 impl<'m> Releases<'m> {
-    pub(super) fn read(manifests: &'m Manifests<'m>, scope: &Scope<'m>) -> Result<Self, Error> {
-        let in_input = manifests
-            .resources()
-            .filter(|resource| is_map(*resource))
-            .map(ChartMap::read);
-        let mut own_maps = in_input
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(Error::Policy)?;
+    /// `inspections` are in the order in which an earlier call gave the releases.
+    pub(super) fn read(
+        manifests: &'m Manifests<'m>,
+        scope: &Scope<'m>,
+        inspections: &[Inspection],
+    ) -> Result<Self, Error> {
+        let in_input = manifests.resources().filter(|own| is_map(*own));
+        let own_maps: Result<Vec<_>, _> = in_input.map(ChartMap::read).collect();
+        let mut own_maps = own_maps.map_err(Error::Policy)?;
         own_maps.extend_from_slice(scope.policy.maps());
 
-        let deployed = || {
-            manifests
-                .resources()
-                .filter(|resource| !resource.is_local_config())
-        };
-        if !deployed().any(is_release) {
+        let deployed = || manifests.resources().filter(|own| !own.is_local_config());
+        let installers: Vec<_> = deployed()
+            .filter(|own| installation::may_install(*own, scope))
+            .collect();
+        if installers.is_empty() {
             return Ok(Self::default());
         }
-        let around = Surroundings::new(deployed(), NameIndex::new(deployed()), &own_maps, scope);
-        let releases = deployed().filter(|resource| is_release(*resource));
-        let all: Vec<_> = releases.map(|own| Release::read(own, &around)).collect();
-        let positions = all.iter().enumerate().flat_map(|(position, release)| {
-            (0..release.workloads.len()).map(move |own| (position, own))
-        });
+        let around = Surroundings::new(deployed(), &own_maps, scope);
+        let mut all = Vec::new();
+        for resource in installers {
+            let later = inspections.get(all.len()..).unwrap_or_default();
+            all.extend(Release::all_in(resource, &around, later));
+        }
+        let opened = (0..all.len()).filter(|&own| all[own].resources().next().is_some());
         Ok(Self {
-            positions: positions.collect(),
+            opened: opened.collect(),
             all,
         })
     }
 
-    pub(super) fn synthetic_manifests(&self) -> impl Iterator<Item = Resource<'_>> {
-        let workloads = self.all.iter().flat_map(|release| &release.workloads);
-        workloads.flat_map(ChartWorkload::resources)
+    pub(super) fn manifests(&self) -> impl Iterator<Item = Resource<'_>> {
+        self.all.iter().flat_map(Release::resources)
     }
 
     pub(super) fn find(&'m self, resource: Resource<'m>) -> Option<InRelease<'m>> {
-        let at = |&(release, workload): &(usize, usize)| {
-            let release = &self.all[release];
-            InRelease {
-                resource,
-                release,
-                workload: &release.workloads[workload],
-            }
-        };
         // Resources sort in the order in which they were parsed.
-        let later = (self.positions)
-            .partition_point(|own| at(own).workload.resources().next() <= Some(resource));
-        let nearest = self.positions[..later].last().map(at);
-        nearest.filter(|own| own.workload.deploys(resource))
+        let starts_by_then = |&own: &usize| self.all[own].resources().next() <= Some(resource);
+        let nearest = self.opened[..self.opened.partition_point(starts_by_then)].last()?;
+        let release = &self.all[*nearest];
+        let position = release.resources().position(|own| own == resource)?;
+        let mut workloads = release.workloads.iter();
+        Some(InRelease {
+            resource,
+            release,
+            workload: workloads.find(|own| own.positions.contains(&position)),
+        })
+    }
+}
+
+impl InRelease<'_> {
+    /// Where the user would set one of its fields.
+    pub(super) fn place(self, field: &Path) -> Place {
+        let value = self
+            .workload
+            .and_then(|own| own.value_for(self.resource.kind(), field));
+        Place {
+            workload: Some(self.name()),
+            ..self.release.place_of(value.as_ref())
+        }
+    }
+
+    pub(super) fn name(self) -> String {
+        let of_workload = self.workload.map(|own| own.name.as_str());
+        of_workload.unwrap_or(self.resource.name()).to_owned()
     }
 }

@@ -3,17 +3,28 @@
 use kustomize_krm::Value;
 
 use super::blockers::is_opaque;
+use super::mapped::Names;
 use super::release::Release;
 use super::values::is_truthy;
 use crate::kube::{IntOrPercent, Labels, Limit};
 use crate::policy::chart_map::{
     ChartAutoscaler, ChartBudget, ChartField, Several, Traffic, WorkloadMap,
 };
-use crate::policy::{ROLE, SETTINGS};
 use crate::report::Part;
 
-pub(super) fn text(release: &Release<'_>, map: &WorkloadMap, name: &str) -> String {
-    let outline = SyntheticManifest { release, map, name };
+/// The workload, and the autoscaler, Service, webhook and budget that come with it.
+pub(super) fn objects(
+    release: &Release<'_>,
+    names: &Names,
+    map: &WorkloadMap,
+    name: &str,
+) -> impl Iterator<Item = Value> + use<> {
+    let outline = SyntheticManifest {
+        release,
+        names,
+        map,
+        name,
+    };
     let autoscaler = map
         .autoscaler
         .as_ref()
@@ -34,17 +45,14 @@ pub(super) fn text(release: &Release<'_>, map: &WorkloadMap, name: &str) -> Stri
         .budget
         .as_ref()
         .and_then(|budget| outline.budget(budget));
-    let objects = [Some(workload), autoscaler, service, webhook, budget]
+    [Some(workload), autoscaler, service, webhook, budget]
         .into_iter()
-        .flatten();
-    objects
-        .map(|object| object.to_yaml())
-        .collect::<Vec<_>>()
-        .join("\n---\n")
+        .flatten()
 }
 
 struct SyntheticManifest<'a> {
     release: &'a Release<'a>,
+    names: &'a Names,
     map: &'a WorkloadMap,
     name: &'a str,
 }
@@ -53,6 +61,7 @@ impl SyntheticManifest<'_> {
     fn identity(&self) -> Value {
         let namespace = self
             .release
+            .installation
             .namespace
             .as_deref()
             .map(|namespace| ("namespace", namespace.into()));
@@ -72,7 +81,7 @@ impl SyntheticManifest<'_> {
         Value::mapping(
             labels
                 .iter()
-                .map(|(key, value)| (key.as_str(), self.release.expand(value).into())),
+                .map(|(key, value)| (key.as_str(), self.names.expand(value).into())),
         )
     }
 
@@ -82,7 +91,7 @@ impl SyntheticManifest<'_> {
 
     fn expanded(&self, value: &Value) -> Value {
         match value {
-            Value::String(text) => self.release.expand(text).into(),
+            Value::String(text) => self.names.expand(text).into(),
             Value::Sequence(items) => {
                 Value::Sequence(items.iter().map(|item| self.expanded(item)).collect())
             }
@@ -118,7 +127,7 @@ impl SyntheticManifest<'_> {
         let is_scalar = matches!(
             setting,
             ChartField::Replicas | ChartField::GracePeriod | ChartField::HostNetwork
-        );
+        ) || ChartField::STRATEGY_APART.contains(&setting);
         let own = map
             .values
             .get(&setting)
@@ -175,16 +184,8 @@ impl SyntheticManifest<'_> {
         workload.set(ChartField::PodLabels.keys(), labels);
         workload.set(ChartField::Lifecycle.keys(), containers.into());
 
-        let declared = SETTINGS
-            .into_iter()
-            .filter_map(|key| Some((key, self.release.resource.annotation(key)?)));
-        let pinned = self
-            .release
-            .singletons()
-            .filter(|name| *name == self.name)
-            .map(|_| (ROLE, "singleton"));
-        for (key, text) in declared.chain(pinned) {
-            workload.set(["metadata", "annotations", key], text.into());
+        for (key, value) in self.release.annotations_for(self.name) {
+            workload.set(["metadata", "annotations", key], value);
         }
         workload
     }
@@ -192,11 +193,15 @@ impl SyntheticManifest<'_> {
     fn autoscaler(&self, autoscaler: &ChartAutoscaler) -> Option<Value> {
         let own = |key| self.release.values.get(&autoscaler.value.join(key));
         let bounds = [
-            ("minReplicas", &autoscaler.min_replicas),
-            ("maxReplicas", &autoscaler.max_replicas),
+            (
+                "minReplicas",
+                self.release.values.get(&autoscaler.floor_value()),
+                &autoscaler.min_replicas,
+            ),
+            ("maxReplicas", own("maxReplicas"), &autoscaler.max_replicas),
         ];
-        let bounds =
-            bounds.map(|(key, default)| (key, own(key).cloned().unwrap_or(default.to_value())));
+        let bounds = bounds
+            .map(|(key, stated, default)| (key, stated.cloned().unwrap_or(default.to_value())));
         let target = Value::mapping([
             ("kind", self.map.kind.name().into()),
             ("name", self.name.into()),

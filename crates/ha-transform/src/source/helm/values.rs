@@ -1,68 +1,18 @@
-//! A release's values, merged as Flux and Helm merge them.
+//! A release's values, as a chart's templates would take them.
 
-use kustomize_krm::{NameIndex, Reference, Resource, Source, Value};
+use kustomize_krm::Value;
 
 use crate::kube::Limit;
 use crate::policy::Policy;
 use crate::policy::chart_map::{ChartBudget, Condition, Several, ValuePath, keys_of};
-use crate::source::patch::{Field, UNSEEN};
+use crate::source::patch::Field;
 
 #[derive(Debug, Default)]
 pub(crate) struct Values(Value);
 
 impl Values {
-    /// Fails with what holds values that cannot be seen.
-    pub(super) fn of(
-        release: Resource<'_>,
-        spec: &Value,
-        names: &NameIndex<'_>,
-    ) -> Result<Self, String> {
-        let has = |key| {
-            spec.at(["chart", "spec", key])
-                .is_some_and(|files| !files.is_blank())
-        };
-        if has("valuesFiles") || has("valuesFile") {
-            return Err("the chart's `valuesFiles`, which the input does not show".into());
-        }
-        let (mut layers, mut single) = (Vec::new(), Vec::new());
-        let sources = spec.get("valuesFrom").unwrap_or(&Value::Null);
-        if sources.as_text().is_some() {
-            return Err("a `valuesFrom` that is not a list".into());
-        }
-        for source in sources.items() {
-            if let Some(path) = source.text("targetPath") {
-                single.push(path);
-                continue;
-            }
-            let [kind, name] = ["kind", "name"].map(|key| source.text(key).unwrap_or_default());
-            // What is read here may be quoted in a finding, or written into the release.
-            if kind == "Secret" {
-                return Err(format!(
-                    "Secret {name}, and Secrets are never read for values"
-                ));
-            }
-            let holders = names.resolve(release, Reference::new(kind, release.namespace(), name));
-            let keys = ["data", source.text("valuesKey").unwrap_or("values.yaml")];
-            let yaml = holders
-                .first()
-                .filter(|holder| !holder.has(&["sops"]))
-                .and_then(|holder| holder.text(&keys));
-            let layer = yaml.and_then(|yaml| Value::parse(Source::new(yaml)).ok());
-            let layer = layer.filter(|layer| layer.is_blank() || layer.as_mapping().is_some());
-            layers.push(
-                layer.ok_or_else(|| format!("{kind} {name}, which the input does not show"))?,
-            );
-        }
-        layers.extend(spec.get("values").cloned());
-        let mut values = Value::mapping([]);
-        for layer in layers.into_iter().filter(|layer| !layer.is_blank()) {
-            values.merge(layer);
-        }
-        // These win even over the inline values.
-        for path in single {
-            values.set(target_keys(path).iter().map(String::as_str), UNSEEN.into());
-        }
-        Ok(Self(values))
+    pub(super) fn new(merged: Value) -> Self {
+        Self(merged)
     }
 
     /// `None` if it is missing or null.
@@ -111,7 +61,7 @@ impl Values {
 }
 
 /// The keys of a `targetPath`, as `helm --set` reads them, up to the first item of a list.
-fn target_keys(path: &str) -> Vec<String> {
+pub(super) fn target_keys(path: &str) -> Vec<String> {
     let path = path
         .split('[')
         .next()
@@ -123,7 +73,7 @@ fn target_keys(path: &str) -> Vec<String> {
 }
 
 /// As a template's `if` takes it.
-pub(super) fn is_truthy(value: &Value) -> bool {
+pub(crate) fn is_truthy(value: &Value) -> bool {
     match value {
         Value::Literal(literal) => literal.as_bool() != Some(false) && literal.as_i64() != Some(0),
         Value::String(text) => !text.is_empty(),

@@ -1,18 +1,19 @@
-//! Values that look like a workload's count, and that the chart does not read.
+//! Values that look like they make a workload available, and that the chart does not read.
 
 use super::values::Values;
 use crate::policy::chart_map::{ChartField, ChartMap, ValuePath};
 
 const COUNT_KEYS: [&str; 2] = ["replicaCount", "replicas"];
 
-pub(crate) struct DeadCount {
+#[derive(Clone)]
+pub(crate) struct DeadValue {
     pub(crate) value: ValuePath,
-    /// The values below the same key that do set a count.
+    /// The values that do what it seems meant to.
     pub(crate) instead: Vec<ValuePath>,
 }
 
-/// Only keys on the way to a real count are looked at. Any other may be a subchart's.
-pub(super) fn dead_counts(map: &ChartMap, values: &Values) -> Vec<DeadCount> {
+/// As far as a map shows them. Only keys on the way to a real count are looked at. Any other may be a subchart's.
+pub(super) fn dead_counts(map: &ChartMap, values: &Values) -> Vec<DeadValue> {
     let counts = map
         .workloads
         .iter()
@@ -36,7 +37,7 @@ pub(super) fn dead_counts(map: &ChartMap, values: &Values) -> Vec<DeadCount> {
             && leaf.value.as_text().is_some()
             && !counts.contains(&&value)
             && !instead.is_empty())
-        .then_some(DeadCount { value, instead })
+        .then_some(DeadValue { value, instead })
     });
     dead.collect()
 }

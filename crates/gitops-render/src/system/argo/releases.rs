@@ -1,0 +1,147 @@
+//! The charts of Applications, with the files that they read in this repository.
+
+use std::sync::Arc;
+
+use globset::GlobBuilder;
+use kustomize_krm::{Source, Value};
+
+use super::{application_set, destination_of, locate, root_of, source_overrides};
+use crate::helm::{Files, LocalChart, releases_of};
+use crate::system::follow::Cluster;
+use crate::system::local_chart;
+use crate::system::tree::Place;
+use crate::{File, Release, Rendered, path};
+
+/// A resource with releases, and the cluster that they are for. `None` is Argo CD's own.
+pub(in crate::system) type Destined = (Rendered, Option<String>);
+
+/// An Application with its releases, if it has any.
+pub(in crate::system) fn of_application(
+    cluster: &Cluster<'_>,
+    resource: &Rendered,
+) -> Option<Destined> {
+    let application = Value::parse(Source::new(&*resource.text)).ok()?;
+    let releases = Some(releases_of(&application, cluster)).filter(|own| !own.is_empty())?;
+    Some((
+        Rendered {
+            releases,
+            ..resource.clone()
+        },
+        destination_of(&application),
+    ))
+}
+
+/// The Applications of an ApplicationSet that have releases.
+pub(in crate::system) fn of_set(cluster: &Cluster<'_>, set: &Rendered) -> Vec<Destined> {
+    let value = Value::parse(Source::new(&*set.text)).unwrap_or_default();
+    let generated = |mut application: Value| {
+        let mut releases =
+            Some(releases_of(&application, cluster)).filter(|own| !own.is_empty())?;
+        for release in &mut releases {
+            fix_inline_values(release, &application);
+        }
+        let mut reference = set.reference.clone();
+        "Application".clone_into(&mut reference.kind);
+        let name = application
+            .at(["metadata", "name"])
+            .and_then(Value::as_text);
+        if let Some(name) = name.filter(|own| !own.contains("{{")) {
+            name.clone_into(&mut reference.name);
+        }
+        // The set's own annotations say what is wanted of its releases.
+        application.set(["metadata"], value.get("metadata")?.clone());
+        application.set(["metadata", "name"], reference.name.as_str().into());
+        application.set(["apiVersion"], reference.api_version.as_str().into());
+        application.set(["kind"], "Application".into());
+        let text = (application.to_yaml() + "\n").into();
+        let resource = Rendered {
+            reference,
+            text,
+            template: None,
+            releases,
+            ..set.clone()
+        };
+        Some((resource, destination_of(&application)))
+    };
+    let applications = application_set::expand(cluster, &value)
+        .into_iter()
+        .flatten();
+    applications.filter_map(generated).collect()
+}
+
+fn fix_inline_values(release: &mut Release, application: &Value) {
+    let spec = application.get("spec").unwrap_or(&Value::Null);
+    let is_its_own =
+        |own: &&Value| own.text("chart").or(own.text("path")) == release.source.as_deref();
+    let source = spec
+        .list("sources")
+        .iter()
+        .find(is_its_own)
+        .or(spec.get("source"));
+    let helm = source
+        .and_then(|own| own.get("helm"))
+        .unwrap_or(&Value::Null);
+    let layers = std::mem::take(&mut release.layers).into_iter();
+    release.layers = layers
+        .map(|own| own.fixed(helm, "the template of an ApplicationSet"))
+        .collect();
+}
+
+impl Files for Cluster<'_> {
+    fn root_of(&self, source: &Value) -> Option<String> {
+        root_of(self, source).ok()
+    }
+
+    fn has_folder(&self, source: &Value) -> bool {
+        locate(self, source).is_ok()
+    }
+
+    fn chart_of(&self, source: &Value, application: &str) -> Option<LocalChart> {
+        let is_a_folder = source.get("chart").is_none() && source.get("path").is_some();
+        let folder = locate(self, source).ok().filter(|_| is_a_folder)?;
+        let (chart, defaults) = local_chart::at(self.tree, &folder)?;
+        let overrides = source_overrides(self.tree, &folder, application);
+        // Any of these chooses another tool than Helm.
+        let has = |key: &&str| {
+            source
+                .get(key)
+                .or(overrides.get(key))
+                .is_some_and(|own| *own != Value::Null)
+        };
+        let is_for_helm = !["plugin", "kustomize", "directory"].iter().any(has);
+        is_for_helm.then(|| LocalChart {
+            chart,
+            defaults,
+            overrides: overrides.get("helm").cloned().unwrap_or_default(),
+        })
+    }
+
+    fn matching(&self, pattern: &str) -> Vec<Arc<File>> {
+        let is_glob = |own: &str| own.contains(['*', '?', '[']);
+        let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+        let Some(glob) = glob.ok().filter(|_| is_glob(pattern)) else {
+            return Vec::from_iter(self.tree.file(pattern));
+        };
+        let top = path::ancestors(pattern)
+            .find(|own| !is_glob(own))
+            .unwrap_or_default();
+        let (mut folders, mut found, glob) =
+            (vec![top.to_owned()], Vec::new(), glob.compile_matcher());
+        while let Some(folder) = folders.pop() {
+            for (path, place) in self.tree.list(&folder) {
+                match place {
+                    Place::Folder(real) if real == path && path::name(&path) != ".git" => {
+                        folders.push(path);
+                    }
+                    Place::File(_) if glob.is_match(&path) => found.push(path),
+                    _ => {}
+                }
+            }
+        }
+        found.sort();
+        found
+            .iter()
+            .filter_map(|path| self.tree.file(path))
+            .collect()
+    }
+}

@@ -1,0 +1,153 @@
+//! Charts that are in the repository.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use kustomize_krm::{Manifests, ResourceRef, Value};
+
+use super::tree::{Tree, is_yaml};
+use crate::{Build, ChartRef, ChartSource, File, Layer, Release, Rendered, path};
+
+pub(super) const METADATA: &str = "Chart.yaml";
+pub(super) const DEFAULTS: &str = "values.yaml";
+
+/// The chart in a folder, and its `values.yaml`, which is empty if it has none.
+pub(super) fn at(tree: Tree<'_>, folder: &str) -> Option<(ChartRef, Arc<File>)> {
+    let folder = tree.folder(folder)?;
+    let about = metadata(tree, &folder)?;
+    let defaults = path::child(&folder, DEFAULTS);
+    let chart = ChartRef {
+        name: about.text("name").unwrap_or(path::name(&folder)).to_owned(),
+        version: about.text("version").unwrap_or_default().to_owned(),
+        source: ChartSource::Folder {
+            top: tree.disk.on_disk(""),
+            path: folder,
+        },
+    };
+    let missing = || Arc::new(File::new(&defaults, ""));
+    Some((chart, tree.file(&defaults).unwrap_or_else(missing)))
+}
+
+/// Null if it cannot be read.
+fn metadata(tree: Tree<'_>, folder: &str) -> Option<Value> {
+    let file = tree.file(&path::child(folder, METADATA))?;
+    Some(Value::parse(file.source()).unwrap_or_default())
+}
+
+/// The paths of the files that a release reads in the repository.
+pub(super) fn inputs(release: &Release) -> impl Iterator<Item = String> {
+    let metadata = match &release.chart.source {
+        ChartSource::Folder { path, .. } => Some(path::child(path, METADATA)),
+        _ => None,
+    };
+    release
+        .files()
+        .map(|file| file.path.clone())
+        .chain(metadata)
+}
+
+/// The folders that the HelmReleases in a text would take their charts from, if their source were
+/// this repository.
+pub(super) fn named_by_flux(text: &str) -> Vec<String> {
+    let may_name_one = text.contains("GitRepository") && text.contains("helm");
+    let manifests = may_name_one.then(|| Manifests::parse([kustomize_krm::Source::new(text)]).ok());
+    let resources = manifests.iter().flatten().flat_map(Manifests::resources);
+    let named = resources.filter_map(|own| match own.kind() {
+        "HelmRelease" => own.text(&["spec", "chart", "spec", "chart"]),
+        "HelmChart" => own.text(&["spec", "chart"]),
+        _ => None,
+    });
+    named.filter_map(|own| path::join("", own)).collect()
+}
+
+/// Those of the charts in these folders that may be installed by themselves: no library, and no
+/// part of another.
+pub(super) fn installable(tree: Tree<'_>, folders: &[String]) -> Vec<String> {
+    let all: Vec<_> = (folders.iter())
+        .filter_map(|own| Some((own, metadata(tree, own)?)))
+        .collect();
+    let parts = all.iter().flat_map(|(folder, about)| {
+        let urls = about
+            .list("dependencies")
+            .iter()
+            .filter_map(|own| own.text("repository"));
+        let linked = urls.filter_map(|url| path::join(folder, url.strip_prefix("file://")?));
+        linked.chain([path::child(folder, "charts")])
+    });
+    let parts: HashSet<_> = parts.collect();
+    let is_whole = |(folder, about): &&(&String, Value)| {
+        about.text("type") != Some("library")
+            && !path::ancestors(folder).any(|own| parts.contains(own))
+    };
+    all.iter()
+        .filter(is_whole)
+        .map(|(folder, _)| (*folder).clone())
+        .collect()
+}
+
+/// The paths of the files that a chart is likely to be installed with, such as `values-prod.yaml`.
+pub(super) fn other_values(tree: Tree<'_>, folder: &str) -> Vec<String> {
+    let beside = tree.list(folder).into_keys();
+    let beside =
+        beside.filter(|own| path::name(own).contains("values") && path::name(own) != DEFAULTS);
+    let below = tree.list(&path::child(folder, "values")).into_keys();
+    beside.chain(below).filter(|own| is_yaml(own)).collect()
+}
+
+/// Fills in the build of a chart that nothing in the repository installs, with a file of `values`.
+pub(super) fn read(tree: Tree<'_>, values: Option<&str>, build: &mut Build) {
+    let Some((chart, defaults)) = at(tree, &build.folder) else {
+        return;
+    };
+    let above = values.map(|path| {
+        let parsed = tree
+            .file(path)
+            .and_then(|file| Value::parse(file.source()).ok());
+        let holder = path.to_owned();
+        match parsed.filter(|own| own.get("sops").is_none()) {
+            Some(values) => Layer::Fixed { values, holder },
+            None => Layer::Unseen(holder),
+        }
+    });
+    let name = chart.name.clone();
+    let release = Release {
+        chart,
+        layers: [Layer::Defaults(defaults)]
+            .into_iter()
+            .chain(above)
+            .collect(),
+        ..Release::default()
+    };
+    build
+        .inputs
+        .extend(inputs(&release).chain(values.map(str::to_owned)));
+    build
+        .resources
+        .push(stand_in(["v2", "Chart"], &name, &build.folder, release));
+}
+
+/// A resource for a release that has none. `folder` tells it from the same release in another build.
+pub(super) fn stand_in(
+    [api_version, kind]: [&str; 2],
+    name: &str,
+    folder: &str,
+    release: Release,
+) -> Rendered {
+    let mut reference = ResourceRef::default();
+    (reference.api_version, reference.kind) = (api_version.into(), kind.into());
+    (reference.name, reference.namespace) = (name.into(), release.namespace.clone());
+    let mut value = Value::mapping([("apiVersion", api_version.into()), ("kind", kind.into())]);
+    value.set(["metadata", "name"], name.into());
+    if let Some(namespace) = &release.namespace {
+        value.set(["metadata", "namespace"], namespace.as_str().into());
+    }
+    value.set(["spec", "build"], folder.into());
+    Rendered {
+        reference,
+        text: (value.to_yaml() + "\n").into(),
+        template: None,
+        origin: None,
+        doubt: None,
+        releases: vec![release],
+    }
+}

@@ -1,0 +1,92 @@
+//! The user's values that look like they make a workload available, and change nothing.
+
+use gitops_render::Schema;
+use kustomize_krm::Value;
+
+use super::candidates::{Control, Finder, Sought};
+use super::lab::Lab;
+use super::render::{BUDGET, Id, Render, with_template};
+use crate::policy::chart_map::{ChartField, ValuePath, WorkloadMap};
+use crate::source::helm::DeadValue;
+
+/// Each costs a render.
+const MOST_TRIED: usize = 4;
+const MARK: u32 = 7;
+
+/// Whether there may be any, which shows without another render.
+pub(super) fn are_likely(lab: &Lab<'_>, base: &Render) -> bool {
+    let finder = Finder::new(lab);
+    suspects(&finder).any(|own| !seems_in_effect(&own, &finder, base))
+}
+
+/// `maps` have the values that do have an effect.
+pub(super) fn find(lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<DeadValue> {
+    let finder = Finder::new(lab);
+    let instead = |control: &Control| -> Vec<ValuePath> {
+        let own = maps.iter().filter_map(|map| match control {
+            Control::Field(field, _) => map.values.get(field).cloned(),
+            Control::Budget(_) => map.budget.as_ref()?.value.clone(),
+            Control::Apart { .. } | Control::Floor(_) => None,
+        });
+        own.collect()
+    };
+    // That some workload has the same count may be chance.
+    let is_count = |own: &Control| matches!(own, Control::Field(ChartField::Replicas, _));
+    let open = suspects(&finder)
+        .filter(|own| !instead(own).contains(&own.path()))
+        .filter(|own| is_count(own) || !seems_in_effect(own, &finder, base));
+    let dead = open
+        .take(MOST_TRIED)
+        .filter(|own| changes_nothing(own, lab, base, maps));
+    dead.map(|own| DeadValue {
+        value: own.path(),
+        instead: instead(&own),
+    })
+    .collect()
+}
+
+fn suspects(finder: &Finder<'_>) -> impl Iterator<Item = Control> {
+    finder.controls(Sought::Stated).into_iter().filter(|own| {
+        let is_on = match own {
+            Control::Field(..) => true,
+            Control::Budget(budget) => (budget.switch.iter())
+                .all(|key| finder.value(&own.path().join(key)) != &false.into()),
+            Control::Apart { .. } | Control::Floor(_) => false,
+        };
+        is_on && finder.is_unlisted(&own.path())
+    })
+}
+
+fn seems_in_effect(control: &Control, finder: &Finder<'_>, base: &Render) -> bool {
+    let Control::Field(field, path) = control else {
+        return base.of_kind(&[BUDGET]).next().is_some();
+    };
+    let mut rendered = base
+        .objects
+        .iter()
+        .filter_map(|own| with_template(own).at(field.keys()));
+    rendered.any(|own| match field {
+        ChartField::Replicas => own.as_text() == finder.value(path).as_text(),
+        _ => !own.is_blank(),
+    })
+}
+
+fn changes_nothing(control: &Control, lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> bool {
+    // Under an autoscaler a chart leaves its count out.
+    let is_idle = match control {
+        Control::Field(ChartField::Replicas, _) => maps.iter().any(|own| own.autoscaler.is_some()),
+        _ => false,
+    };
+    let is_same = |changed: Render| {
+        let is_as_before = |own: &Value| {
+            let id = Id::of(own);
+            base.get(&id)
+                .is_some_and(|before| !lab.differ(&id, [before, own], |_| true))
+        };
+        changed.objects.len() == base.objects.len() && changed.objects.iter().all(is_as_before)
+    };
+    !is_idle
+        && lab
+            .render(&control.changes(MARK), Schema::Skipped)
+            .is_ok_and(is_same)
+}

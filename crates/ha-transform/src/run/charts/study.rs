@@ -1,0 +1,248 @@
+//! All that the experiments on one release have shown so far, and the next one to make.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use gitops_render::{Chart, Schema};
+use kustomize_krm::Value;
+
+use super::candidates::{Sought, is_count, likely};
+use super::counts::Scaling;
+use super::lab::Lab;
+use super::probe::{AgainstCount, Probe, blank_map};
+use super::render::{Id, Render};
+use super::wishes::Wishes;
+use super::{dead_values, view};
+use crate::kube::Variable;
+use crate::policy::Policy;
+use crate::policy::chart_map::{ValuePath, WorkloadMap};
+use crate::report::Part;
+use crate::source::helm::{Inspection, Release, Seen, SeenWorkload, Stated, Store};
+use crate::source::{WriteBlocker, WriteBlockers};
+
+/// What Helm is told where a release states no namespace.
+pub(super) const NO_NAMESPACE: &str = "default";
+
+pub(super) struct Study<'p> {
+    pub(super) lab: Lab<'p>,
+    /// The annotations by which its author says what is wanted of its workloads.
+    pub(super) annotations: Vec<(&'static str, Value)>,
+    pub(super) has_namespace: bool,
+    /// Whether a null that is written in its store is sure to reach Helm.
+    pub(super) keeps_nulls: bool,
+    /// As its author wrote it.
+    pub(super) base: Render,
+    /// At the counts that are being tried, if any are.
+    pub(super) scaled: Option<Render>,
+    pub(super) subjects: Vec<Subject>,
+    failure: Option<String>,
+    is_probed: bool,
+    /// The last values that did what was meant.
+    pub(super) verified: Option<Stated>,
+    pub(super) seen: Seen,
+}
+
+/// One workload.
+pub(super) struct Subject {
+    pub(super) id: Id,
+    pub(super) map: WorkloadMap,
+    pub(super) scaling: Option<Scaling>,
+    /// Whether another count has been tried and given up.
+    pub(super) was_tried: bool,
+    pub(super) against_count: Option<AgainstCount>,
+    pub(super) hold_reason: Option<String>,
+    pub(super) fixed_count: Option<String>,
+    pub(super) blockers: WriteBlockers,
+}
+
+impl<'p> Study<'p> {
+    /// `served` has the kinds of each custom API of the cluster.
+    pub(super) fn prepare(
+        release: &Release<'_>,
+        chart: Arc<dyn Chart>,
+        policy: &'p Policy,
+        served: &BTreeMap<String, BTreeSet<&str>>,
+    ) -> Self {
+        let installation = &release.installation;
+        let mut request = installation.request.clone();
+        let name = Some(release.name()).filter(|own| !own.contains('$'));
+        name.unwrap_or(gitops_render::Release::UNNAMED)
+            .clone_into(&mut request.release);
+        request.namespace = installation
+            .namespace
+            .clone()
+            .unwrap_or(NO_NAMESPACE.into());
+        let stated_version = policy.stated_version().map(|own| format!("{own}.0"));
+        request.kube_version = request.kube_version.or(stated_version);
+        // The rest would only keep clusters from sharing a render.
+        for (api, kinds) in served
+            .iter()
+            .filter(|(api, _)| chart.mentions(&format!("\"{api}")))
+        {
+            request.api_versions.push(api.clone());
+            request
+                .api_versions
+                .extend(kinds.iter().map(|kind| format!("{api}/{kind}")));
+        }
+        Self {
+            lab: Lab::new(
+                chart,
+                policy,
+                request,
+                installation.layers.clone(),
+                release.stated.clone(),
+            ),
+            annotations: release.annotations_for(""),
+            has_namespace: installation.namespace.is_some(),
+            keeps_nulls: matches!(&installation.store, Store::Text(_))
+                || matches!(&installation.store, Store::File(own) if own.entry.is_none()),
+            base: Render::default(),
+            scaled: None,
+            subjects: Vec::new(),
+            failure: None,
+            is_probed: false,
+            verified: None,
+            seen: Seen::default(),
+        }
+    }
+
+    pub(super) fn start(mut self) -> Self {
+        let (unresolved, defaults) = (self.lab.unresolved(), self.lab.defaults());
+        let is_a_switch = |path: &&ValuePath| {
+            path.last() == "enabled"
+                || path
+                    .get(&defaults)
+                    .is_some_and(|own| *own == true.into() || *own == false.into())
+        };
+        self.seen.doubt = (unresolved.iter().find(is_a_switch))
+            .map(|own| format!("`{own}` is a switch whose value cannot be seen"));
+        let mut rendered = self.lab.render_first(Schema::Checked);
+        let has_unseen =
+            self.lab.layers.unseen.is_some() || self.lab.user_values().to_yaml().contains("${");
+        if let Some(message) = rendered.as_ref().err().filter(|_| has_unseen) {
+            self.seen.doubt = Some(format!(
+                "its values cannot all be seen, and without them the chart says: {message}"
+            ));
+            self.lab.request.schema = Schema::Skipped;
+            rendered = self.lab.render_first(Schema::Skipped);
+        }
+        match rendered {
+            Ok(base) => self.base = base,
+            Err(message) => self.failure = Some(message),
+        }
+        let subject = |id: &Id| Subject {
+            id: id.clone(),
+            map: blank_map(id, &self.base),
+            scaling: None,
+            was_tried: false,
+            against_count: None,
+            hold_reason: None,
+            fixed_count: None,
+            blockers: WriteBlockers::new(),
+        };
+        self.subjects = self.base.workloads.iter().map(subject).collect();
+        self.look();
+        self
+    }
+
+    pub(super) fn inspection(&self) -> Inspection {
+        let chart = Arc::clone(&self.lab.chart);
+        if let Some(message) = &self.failure {
+            return Inspection::Failed(chart, message.clone());
+        }
+        let mut seen = self.seen.clone();
+        for (own, subject) in seen.workloads.iter_mut().zip(&self.subjects) {
+            *own = SeenWorkload {
+                map: Arc::new(subject.map.clone()),
+                is_probed: self.is_probed,
+                positions: std::mem::take(&mut own.positions),
+                hold_reason: subject.hold_reason.clone(),
+                fixed_count: subject.fixed_count.clone(),
+                blockers: subject.blockers.clone(),
+            };
+        }
+        Inspection::Rendered(chart, Arc::new(seen))
+    }
+
+    /// Gives whether it has learnt anything that the plans must be made again for.
+    pub(super) fn advance(&mut self, wishes: &Wishes) -> bool {
+        if self.failure.is_some() {
+            return false;
+        }
+        if self.is_probed {
+            return self.settle_counts(wishes) || self.verify(wishes);
+        }
+        let is_called_for = wishes.are_any()
+            || self.has_variable_counts()
+            || dead_values::are_likely(&self.lab, &self.base);
+        if is_called_for {
+            self.probe(wishes);
+        }
+        is_called_for
+    }
+
+    /// Leaves it as it is, unless its edits have been verified.
+    pub(super) fn give_up(&mut self, wishes: &Wishes) -> bool {
+        if !self.advance(wishes) {
+            return false;
+        }
+        self.seen.doubt = Some("no values were found that do just what is meant".into());
+        true
+    }
+
+    fn has_variable_counts(&self) -> bool {
+        let values = self.lab.user_values();
+        let mut all = likely(&values).into_iter();
+        all.any(|(path, value)| {
+            is_count(path.last()) && value.as_text().and_then(Variable::parse).is_some()
+        })
+    }
+
+    fn probe(&mut self, wishes: &Wishes) {
+        let companions = wishes
+            .workloads
+            .iter()
+            .flat_map(|own| own.companions.clone());
+        let mut probe = Probe::new(&self.lab, &self.base, companions.collect());
+        for sought in [Sought::Stated, Sought::Guessed] {
+            probe.search(sought, |position, part| wishes.needs(position, part));
+        }
+        self.seen.dead_values = dead_values::find(&self.lab, &self.base, &probe.maps);
+        let found = probe.maps.into_iter().zip(probe.against_counts);
+        for (subject, (map, against_count)) in self.subjects.iter_mut().zip(found) {
+            (subject.map, subject.against_count) = (map, against_count);
+            // What is written under such a value would not be read.
+            let written = subject
+                .map
+                .values
+                .iter()
+                .map(|(field, path)| (field.part(), path.clone()));
+            let written =
+                written.chain(subject.map.counts().map(|own| (Some(Part::Replicas), own)));
+            for (part, path) in written
+                .filter_map(|(part, path)| Some((part?, path)))
+                .collect::<Vec<_>>()
+            {
+                if let Some(holder) = self.lab.layers.overrider(&path) {
+                    let (cause, remedy) = (format!("{holder} sets `{path}`"), "change it there");
+                    subject
+                        .blockers
+                        .insert(part, WriteBlocker::Refused { cause, remedy });
+                }
+            }
+        }
+        self.is_probed = true;
+        self.look();
+    }
+
+    /// Makes the manifests that are judged anew.
+    pub(super) fn look(&mut self) {
+        let (manifests, positions) = view::of(self);
+        let workload = |positions| SeenWorkload {
+            positions,
+            ..SeenWorkload::default()
+        };
+        self.seen.manifests = manifests;
+        self.seen.workloads = positions.into_iter().map(workload).collect();
+    }
+}

@@ -1,0 +1,160 @@
+//! Steps that are taken in a file of values. The release's own renders have verified them, so all that
+//! is left to ask is whether every other release that reads the file agrees.
+
+use std::collections::BTreeMap;
+
+use gitops_render::{Edits, File, path};
+use kustomize_krm::{Error, Source, Value};
+
+use super::case::{BY_HAND, Case, Refusal};
+use super::in_place::against_editing;
+use super::{Job, Writing};
+use crate::kube::Selector;
+use crate::policy::SINGLETONS;
+use crate::record::{Draft, Recorded};
+use crate::source::WriteBlocker;
+use crate::source::helm::{Reading, ValuesFile, ValuesText};
+use crate::write::step::{Action, Step};
+
+/// A release that takes values from a file.
+pub(super) struct Reader {
+    /// The position of the resource that declares it.
+    pub(super) document: usize,
+    pub(super) reading: Reading,
+}
+
+/// The positions of steps in each case, with why each is refused.
+pub(super) fn refusals(
+    job: &Job<'_>,
+    cases: &[Case<'_>],
+) -> BTreeMap<usize, Vec<(usize, WriteBlocker)>> {
+    let mut readers = BTreeMap::<_, Vec<_>>::new();
+    for case in cases {
+        for reader in &case.judgement.readers {
+            readers
+                .entry(reader.reading.file.key())
+                .or_default()
+                .push((case, reader));
+        }
+    }
+    let refusal = |step: &Step<usize>| {
+        let file = step.values_file.as_ref()?;
+        let mut others = readers.get(&file.key()).into_iter().flatten();
+        let objection = others
+            .find(|(case, reader)| !agrees(case, reader, step))
+            .map(|(case, reader)| {
+                let (resource, name) = (
+                    &case.view.documents[reader.document].rendered.reference,
+                    &case.environment.name,
+                );
+                Refusal::new(format!(
+                    "{resource} in {name} takes values from {} too, and must not get this",
+                    file.file.path
+                ))
+            });
+        let Refusal { cause, remedy } = against_writing(job, &file.file).or(objection)?;
+        Some(WriteBlocker::Refused {
+            cause,
+            remedy: remedy.unwrap_or(BY_HAND),
+        })
+    };
+    let of_case = |(position, case): (usize, &Case<'_>)| {
+        let steps = case.judgement.steps.iter().enumerate();
+        let refused: Vec<_> = steps
+            .filter_map(|(position, own)| Some((position, refusal(own)?)))
+            .collect();
+        (!refused.is_empty()).then_some((position, refused))
+    };
+    cases.iter().enumerate().filter_map(of_case).collect()
+}
+
+fn against_writing(job: &Job<'_>, file: &File) -> Option<Refusal> {
+    if job.writing == Writing::Patches {
+        let refusal = Refusal::new(format!(
+            "its values are in {}, which no patch reaches",
+            file.path
+        ));
+        return Some(refusal.advise("run `ha-transform render --in-place`"));
+    }
+    // A chart need not have a `values.yaml` yet.
+    let is_new = job.repository.file(&file.path).is_none()
+        && job
+            .repository
+            .is_given(&path::child(path::parent(&file.path), "Chart.yaml"));
+    let refusal = against_editing(job, file).filter(|_| !is_new)?;
+    Some(if refusal.remedy.is_some() {
+        refusal.advise("give that path too")
+    } else {
+        refusal
+    })
+}
+
+/// Whether the reader wants the same, or has a value of its own that wins.
+fn agrees(case: &Case<'_>, reader: &Reader, step: &Step<usize>) -> bool {
+    let is_the_same = |own: &Step<usize>| {
+        own.workload == reader.document
+            && own.action == step.action
+            && own.values_file.as_ref().map(ValuesFile::key) == Some(reader.reading.file.key())
+    };
+    let is_overridden = match &step.action {
+        Action::Set(field, new) | Action::TakeBack(field, new) => {
+            field.value_path().is_some_and(|path| {
+                let would_merge = |own: &Value| {
+                    own.as_mapping().is_some()
+                        && new.as_ref().is_none_or(|new| new.as_mapping().is_some())
+                };
+                path.is_set_in(&reader.reading.above)
+                    && !path.get(&reader.reading.above).is_some_and(would_merge)
+            })
+        }
+        // These change no value.
+        _ => true,
+    };
+    is_overridden || case.judgement.steps.iter().any(is_the_same)
+}
+
+/// Adds the files' new texts to the `edits`, which may have changed the same kustomization.
+pub(super) fn write(job: &Job<'_>, cases: &[Case<'_>], edits: &mut Edits) -> Result<(), Error> {
+    let mut by_file = BTreeMap::<_, (&ValuesFile, Vec<&Action>)>::new();
+    for step in cases.iter().flat_map(|own| &own.judgement.steps) {
+        let Some(file) = &step.values_file else {
+            continue;
+        };
+        let (_, actions) = by_file.entry(file.key()).or_insert((file, Vec::new()));
+        actions.extend((!actions.contains(&&step.action)).then_some(&step.action));
+    }
+    for (ValuesFile { file, entry }, actions) in by_file.into_values() {
+        let old = edits
+            .get(&file.path)
+            .cloned()
+            .flatten()
+            .unwrap_or(file.text().to_owned());
+        let text = ValuesText::new(Source::named(&file.path, &old), *entry);
+        let new = text.write(&taken(text.read()?, &actions))?;
+        if new != old && job.writing != Writing::Preview {
+            edits.insert(file.path.clone(), Some(new));
+        }
+    }
+    Ok(())
+}
+
+fn taken(document: Value, actions: &[&Action]) -> Value {
+    let no_selector = Selector::default();
+    let Ok(mut draft) = Draft::of(document.clone(), Recorded::Keep, &no_selector, &|_| false)
+    else {
+        return document;
+    };
+    draft.take_back(actions.iter().filter_map(|action| match action {
+        Action::TakeBack(field, _) => Some(field),
+        _ => None,
+    }));
+    for action in actions {
+        match action {
+            Action::Set(field, value) => _ = draft.set(field.clone(), value.clone()),
+            Action::Forget => draft.forget(),
+            Action::MarkSingletons(all) => draft.annotate(SINGLETONS, all.clone()),
+            Action::TakeBack(..) | Action::Remove | Action::Add(_) | Action::Regenerate(_) => {}
+        }
+    }
+    draft.into_value()
+}
