@@ -7,6 +7,7 @@
     reason = "a test fails by panicking, and prints its figures"
 )]
 
+mod charts;
 mod container;
 mod function;
 mod helm;

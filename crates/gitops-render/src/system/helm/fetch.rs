@@ -57,15 +57,21 @@ impl Fetcher {
                     ..
                 }
             );
-            let flags = Vec::from_iter(is_insecure.then(|| "--plain-http".into()));
-            if version.starts_with("sha256:") {
-                return self.pull(format!("{url}/{name}@{version}").as_ref(), "", &flags);
-            }
-            return self.pull(
-                format!("{url}/{name}").as_ref(),
-                &version.replace('_', "+"),
-                &flags,
-            );
+            let (reference, version) = match version.strip_prefix("sha256:") {
+                Some(_) => (format!("{url}/{name}@{version}"), String::new()),
+                None => (format!("{url}/{name}"), version.replace('_', "+")),
+            };
+            let pull = |flags: &[OsString]| self.pull(reference.as_ref(), &version, flags);
+            let in_plain = || pull(&["--plain-http".into()]);
+            // As Docker does, it takes a registry on this machine to be either.
+            let is_here = ["oci://localhost:", "oci://127.0.0.1:"]
+                .iter()
+                .any(|own| url.starts_with(own));
+            return if is_insecure {
+                in_plain()
+            } else {
+                pull(&[]).or_else(|why| if is_here { in_plain() } else { Err(why) })
+            };
         }
         // Helm uses the credentials of a repository only if it is asked by the name that it has there.
         let Some(alias) = self.alias_of(url) else {
@@ -156,8 +162,33 @@ impl Fetcher {
                     highest_tag(&git(&["ls-remote", "--tags", "--refs", "--", url])?, range)?
                 }
             };
-            git(&["fetch", "--quiet", "--depth=1", "--", url, &revision])?;
-            git(&["checkout", "--quiet", "--detach", "FETCH_HEAD"])?;
+            // A server may give neither a shallow history nor a commit by its name.
+            let found = if git(&["fetch", "--quiet", "--depth=1", "--", url, &revision]).is_ok() {
+                "FETCH_HEAD".to_owned()
+            } else {
+                git(&[
+                    "fetch",
+                    "--quiet",
+                    "--update-head-ok",
+                    "--",
+                    url,
+                    "+refs/*:refs/*",
+                    "+HEAD:refs/default",
+                ])?;
+                let name = if revision == "HEAD" {
+                    "refs/default"
+                } else {
+                    &revision
+                };
+                git(&[
+                    "rev-parse",
+                    "--verify",
+                    "--end-of-options",
+                    &format!("{name}^{{commit}}"),
+                ])
+                .map_err(|_| format!("the repository has no `{revision}`"))?
+            };
+            git(&["checkout", "--quiet", "--detach", found.trim()])?;
             Ok(Arc::new(folder))
         };
         let key = (source.url.clone(), source.revision.clone());

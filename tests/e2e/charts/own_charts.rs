@@ -1,0 +1,120 @@
+//! Charts that nothing in the repository installs, and those that kustomize inflates.
+
+use pretty_assertions::assert_eq;
+
+use super::*;
+
+fn with_own_chart() -> Sandbox {
+    let sandbox = with_charts();
+    copy_chart(&sandbox, "plain", "deploy");
+    sandbox
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_by_itself_gets_defaults_that_hold_under_any_release_name() {
+    let sandbox = with_own_chart();
+    let given = sandbox.files("charts");
+    harden_in_place(&sandbox);
+    assert!(
+        sandbox
+            .read("deploy/values.yaml")
+            .contains("# How many pods run.\nreplicaCount: 2\n")
+    );
+    assert_sound(&sandbox, &template(&sandbox, "any-name ./deploy"));
+    assert_eq!(sandbox.files("charts"), given);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn its_defaults_must_suit_the_other_values_files_that_it_has() {
+    let sandbox =
+        with_own_chart().with("deploy/values-prod.yaml", "persistence: {enabled: true}\n");
+    let before = sandbox.files("deploy");
+    sandbox
+        .run("ha-transform render --in-place deploy")
+        .says("deploy/values-prod.yaml")
+        .ok();
+    assert_eq!(sandbox.files("deploy"), before);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn an_umbrella_takes_its_dependency_from_a_folder_beside_it() {
+    let about = "{apiVersion: v2, name: umbrella, version: 0.0.0, dependencies: [{name: plain, version: 1.0.0, repository: 'file://../deploy'}]}";
+    let sandbox = with_own_chart()
+        .with("umbrella/Chart.yaml", about)
+        .with("umbrella/values.yaml", "");
+    let part = sandbox.files("deploy");
+    harden_in_place(&sandbox);
+    assert_eq!(sandbox.files("deploy"), part);
+    copy_chart(&sandbox, "plain", "umbrella/charts/plain");
+    assert_sound(&sandbox, &template(&sandbox, "shop ./umbrella"));
+}
+
+fn inflating(values: &str) -> Sandbox {
+    let sandbox = with_charts()
+        .with(
+            "base/kustomization.yaml",
+            format!("helmCharts:\n- name: plain\n  releaseName: shop\n  {values}\n"),
+        )
+        .with("base/values.yaml", "image: a\n");
+    copy_chart(&sandbox, "plain", "base/charts/plain");
+    sandbox
+}
+
+fn built(sandbox: &Sandbox, root: &str) -> String {
+    let served = "--helm-api-versions policy/v1/PodDisruptionBudget";
+    sandbox
+        .run(&format!("kustomize build --enable-helm {served} {root}"))
+        .ok()
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn an_entry_of_helm_charts_gets_its_values_where_they_win() {
+    for (values, edited) in [
+        ("namespace: shop", "kustomization.yaml"),
+        ("valuesInline:\n    replicaCount: 1", "kustomization.yaml"),
+        ("valuesFile: values.yaml", "values.yaml"),
+        (
+            "valuesFile: values.yaml\n  valuesInline: {image: b}",
+            "kustomization.yaml",
+        ),
+        (
+            "additionalValuesFiles: [values.yaml]\n  valuesInline: {replicaCount: 1}",
+            "values.yaml",
+        ),
+    ] {
+        let overlay = "resources: [../base]\nnamePrefix: prod-\nlabels: [{pairs: {tier: web}, includeSelectors: true}]\n";
+        let sandbox = inflating(values).with("prod/kustomization.yaml", overlay);
+        let before = sandbox.files("base");
+        harden_in_place(&sandbox);
+        let changed = sandbox
+            .files("base")
+            .into_iter()
+            .filter(|(name, text)| before[name] != *text);
+        assert_eq!(
+            changed.map(|(name, _)| name).collect::<Vec<_>>(),
+            [edited],
+            "{values}"
+        );
+        assert_sound(&sandbox, &built(&sandbox, "prod"));
+    }
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn an_overlays_patch_of_what_a_chart_renders_is_judged() {
+    let patch = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop-plain}, spec: {strategy: {type: Recreate}}}";
+    let sandbox = inflating("valuesFile: values.yaml").with(
+        "prod/kustomization.yaml",
+        format!("resources: [../base]\npatches: [{{patch: '{patch}'}}]\n"),
+    );
+    let before = sandbox.files("base");
+    sandbox
+        .run("ha-transform render --in-place base prod")
+        .says("its strategy is `Recreate`")
+        .ok();
+    assert_eq!(sandbox.files("base"), before);
+}
