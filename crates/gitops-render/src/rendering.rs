@@ -39,6 +39,9 @@ pub struct Environment {
     pub unfollowed: BTreeMap<ResourceRef, String>,
     /// Which of the repository's entries it was rendered from.
     pub(crate) entry: usize,
+    /// What those that were not followed may read.
+    #[cfg(feature = "system")]
+    pub(crate) readers: Vec<crate::system::readers::Reader>,
 }
 
 /// One run of kustomize, or one folder of plain manifests.

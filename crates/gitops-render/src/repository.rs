@@ -43,6 +43,11 @@ pub trait Repository {
         Vec::new()
     }
 
+    /// Says what may read a file of values besides the [releases](crate::Rendered::releases) that list it.
+    fn other_reader(&self, _settings: &Settings<'_>, _path: &str) -> Option<String> {
+        None
+    }
+
     /// The chart in a git repository, if that is this one.
     fn own_chart(&self, _settings: &Settings<'_>, _source: &GitSource) -> Option<ChartRef> {
         None

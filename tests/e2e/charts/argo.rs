@@ -5,18 +5,18 @@ use serde_json::json;
 
 use super::*;
 
-const URL: &str = "https://example.com/org/fleet.git";
+pub(super) const URL: &str = "https://example.com/org/fleet.git";
 const REMOTE: &str =
     "repoURL: https://charts.example.com\n    chart: plain\n    targetRevision: 1.0.0";
 
-fn application(name: &str, sources: &str, cluster: &str) -> String {
+pub(super) fn application(name: &str, sources: &str, cluster: &str) -> String {
     format!(
         "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: {name}\n\
          spec:\n  destination: {{name: {cluster}, namespace: shop}}\n  {sources}\n"
     )
 }
 
-fn with_helm(helm: &str) -> String {
+pub(super) fn with_helm(helm: &str) -> String {
     application(
         "shop",
         &format!("source:\n    {REMOTE}\n    helm:\n      {helm}"),
@@ -25,7 +25,7 @@ fn with_helm(helm: &str) -> String {
 }
 
 /// One that takes the remote chart, with these files of this repository.
-fn with_files(name: &str, files: &str, cluster: &str) -> String {
+pub(super) fn with_files(name: &str, files: &str, cluster: &str) -> String {
     let chart = format!("{REMOTE}\n    helm: {{releaseName: shop, valueFiles: [{files}]}}");
     application(
         name,
@@ -34,7 +34,7 @@ fn with_files(name: &str, files: &str, cluster: &str) -> String {
     )
 }
 
-fn in_repository() -> Sandbox {
+pub(super) fn in_repository() -> Sandbox {
     with_charts().with(
         ".git/config",
         format!("[remote \"origin\"]\n\turl = {URL}\n"),
@@ -63,10 +63,10 @@ fn values_go_into_the_object_or_the_text_whichever_wins() {
             &with_values(&sandbox, &helm(text)["valuesObject"].to_string()),
         );
     }
-    let own = helm("values: |\n        # Ours.\n        image: a");
+    let own = helm("values: |\n        # Ours.\n\n        image: a");
     let text = own["values"].as_str().unwrap();
     assert!(
-        text.contains("\n# Ours.\nimage: a\n") && own["valuesObject"].is_null(),
+        text.contains("\n# Ours.\n\nimage: a\n") && own["valuesObject"].is_null(),
         "{own}"
     );
     assert_sound(&sandbox, &with_values(&sandbox, text));
@@ -149,7 +149,7 @@ fn each_of_several_charts_gets_its_own_values() {
 fn the_last_value_file_gets_the_values_and_keeps_its_record_in_a_comment() {
     for prod in [
         "image: a # pinned\n",
-        "# Nothing yet.\n",
+        "# Nothing yet.\n  # replicaCount: 3\n",
         "",
         "{}\n",
         "\u{feff}---\r\nimage: a\r\n",
@@ -193,39 +193,6 @@ fn a_finding_points_at_the_line_in_the_value_file() {
 
 #[test]
 #[ignore = "needs helm"]
-fn a_file_that_several_read_gets_only_what_suits_them_all() {
-    let repository = |dev: &str| {
-        let applications = [
-            with_files("prod", "$values/all.yaml", "prod"),
-            with_files("dev", "$values/all.yaml, $values/dev.yaml", "dev"),
-        ];
-        in_repository()
-            .with("argo/all.yaml", applications.join("---\n"))
-            .with("all.yaml", "image: a\n")
-            .with("dev.yaml", dev)
-    };
-    let sandbox = repository("persistence: {enabled: true}\n");
-    harden_in_place(&sandbox);
-    assert_eq!(sandbox.read("all.yaml"), "image: a\n");
-    let found = sandbox.findings("--charts charts .");
-    assert!(
-        message(&found, "too-few-replicas")
-            .contains("Application dev in argo (dev) takes values from all.yaml too")
-    );
-
-    let alike = in_repository().with("all.yaml", "image: a\n");
-    let alike = alike.with(
-        "argo/all.yaml",
-        ["eu", "us"]
-            .map(|own| with_files(own, "$values/all.yaml", own))
-            .join("---\n"),
-    );
-    harden_in_place(&alike);
-    assert_sound(&alike, &template(&alike, "shop charts/plain -f all.yaml"));
-}
-
-#[test]
-#[ignore = "needs helm"]
 fn an_application_set_hardens_the_umbrella_charts_that_it_finds() {
     let set = format!(
         "{{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {{name: all}}, spec: {{generators: [{{git: {{repoURL: '{URL}', directories: [{{path: apps/*}}]}}}}], \
@@ -245,4 +212,165 @@ fn an_application_set_hardens_the_umbrella_charts_that_it_finds() {
     harden_in_place(&sandbox);
     copy_chart(&sandbox, "plain", "apps/shop/charts/plain");
     assert_sound(&sandbox, &template(&sandbox, "shop apps/shop"));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_charts_own_values_win_where_they_are_listed_last() {
+    let source = format!(
+        "source: {{repoURL: '{URL}', path: deploy, helm: {{releaseName: shop, valueFiles: [more.yaml, values.yaml]}}}}"
+    );
+    let sandbox =
+        in_repository().with("argo/shop.yaml", application("shop", &source, "in-cluster"));
+    copy_chart(&sandbox, "plain", "deploy");
+    sandbox.write("deploy/more.yaml", "replicaCount: 5\n");
+    harden_in_place(&sandbox);
+    assert_eq!(sandbox.read("deploy/more.yaml"), "replicaCount: 5\n");
+    assert_sound(
+        &sandbox,
+        &template(
+            &sandbox,
+            "shop ./deploy -f deploy/more.yaml -f deploy/values.yaml",
+        ),
+    );
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_render_to_standard_output_names_the_value_file_that_would_change() {
+    let sandbox = in_repository()
+        .with(
+            "argo/shop.yaml",
+            with_files("shop", "$values/prod.yaml", "in-cluster"),
+        )
+        .with("prod.yaml", "image: a\n");
+    let finished = sandbox.run("ha-transform render --charts charts .");
+    assert_eq!(
+        finished
+            .says("its values are in prod.yaml, which is not printed")
+            .ok()
+            .trim(),
+        sandbox.read("argo/shop.yaml").trim()
+    );
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn no_patch_freezes_the_text_of_a_bases_values() {
+    let sandbox = in_repository()
+        .with("base/kustomization.yaml", "resources: [shop.yaml]\n")
+        .with("base/shop.yaml", with_helm("values: |\n        image: a"))
+        .with("prod/kustomization.yaml", "resources: [../base]\n");
+    let before = sandbox.files("");
+    sandbox
+        .run("ha-transform render --patches --in-place --charts charts prod")
+        .says("move them to `valuesObject`")
+        .ok();
+    assert_eq!(sandbox.files(""), before);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_singleton_loses_its_autoscaler_and_its_count() {
+    let sandbox = with_charts().with(
+        "ha.yaml",
+        policy("workloads: [{target: {kind: Deployment}, role: singleton}]"),
+    );
+    let before = with_helm("valuesObject: {replicaCount: 2, autoscaling: {enabled: true}}");
+    let output = sandbox.pipe(before, &format!("{PIPE} -c ha.yaml")).ok();
+    assert_eq!(
+        sandbox.pipe(&output, &format!("{PIPE} -c ha.yaml")).ok(),
+        output
+    );
+    let values = &spec_of("Application", &output)["source"]["helm"]["valuesObject"];
+    let deployed = with_values(&sandbox, &values.to_string());
+    assert_eq!(spec_of("Deployment", &deployed)["replicas"], 1);
+    assert!(all_of("HorizontalPodAutoscaler", &deployed).is_empty());
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn the_one_value_that_a_part_lacks_is_named() {
+    let spread = "topologySpreadConstraints: {{ toJson .Values.topologySpreadConstraints }}";
+    let sandbox = with_chart(
+        "{replicas: 1, topologySpreadConstraints: []}",
+        &workload("web", [COUNT, spread, ""]),
+    );
+    let found = findings(
+        &sandbox,
+        &with_helm("releaseName: shop").replace("plain", "own"),
+        "--charts charts",
+    );
+    assert!(message(&found, "missing-spread").contains("its chart has no value for `affinity`"));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_parameter_gets_the_applications_name_and_may_keep_a_budget_off() {
+    let parameters = "parameters: [{name: image, value: 'x/$ARGOCD_APP_NAME'}, {name: podDisruptionBudget.enabled, value: 'false'}]";
+    let sandbox = with_chart(
+        "image: a",
+        &workload("{{ base .Values.image }}", ["", "", ""]),
+    );
+    let found = findings(
+        &sandbox,
+        &with_helm(parameters).replace("plain", "own"),
+        "--charts charts",
+    );
+    assert!(
+        !found.is_empty() && found.iter().all(|own| own["workload"] == "shop"),
+        "{found:#?}"
+    );
+    let found = findings(&sandbox, &with_helm(parameters), "--charts charts");
+    assert!(
+        message(&found, "missing-budget")
+            .contains("a parameter sets `podDisruptionBudget.enabled`")
+    );
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_value_file_counts_where_it_is_first_named_and_not_where_it_matches() {
+    let sandbox = in_repository()
+        .with(
+            "argo/shop.yaml",
+            with_files(
+                "shop",
+                "$values/v/z.yaml, '$values/v/*.yaml', $values/v/z.yaml",
+                "in-cluster",
+            ),
+        )
+        .with("v/a.yaml", "image: a\n")
+        .with("v/z.yaml", "image: z\n");
+    harden_in_place(&sandbox);
+    assert_eq!(sandbox.read("v/z.yaml"), "image: z\n");
+    assert!(sandbox.read("v/a.yaml").contains("replicaCount: 2"));
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_kustomization_beside_a_chart_wins_unless_helm_is_asked_for() {
+    for (options, workload) in [
+        ("directory: {recurse: false}", "built"),
+        ("helm: {releaseName: shop}", "shop-plain"),
+    ] {
+        let source = format!("source: {{repoURL: '{URL}', path: deploy, {options}}}");
+        let sandbox = in_repository()
+            .with("argo/shop.yaml", application("shop", &source, "in-cluster"))
+            .with("deploy/kustomization.yaml", "resources: [built.yaml]\n")
+            .with("deploy/built.yaml", super::workload("built", ["", "", ""]));
+        copy_chart(&sandbox, "plain", "deploy");
+        let found = sandbox.findings("--charts charts .");
+        let of_argo = found
+            .iter()
+            .filter(|own| own["rule"] == "too-few-replicas" && own["builds"] == json!(["argo"]));
+        let names: Vec<_> = of_argo
+            .map(|own| {
+                own["workload"]
+                    .as_str()
+                    .or(own["resource"]["name"].as_str())
+            })
+            .collect();
+        assert_eq!(names, [Some(workload)], "{found:#?}");
+    }
 }

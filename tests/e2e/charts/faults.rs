@@ -82,3 +82,23 @@ fn a_repeat_runs_helm_only_for_its_version_and_the_cache_shows_no_secret() {
         .shell("grep -r -l -e hush -e password cache")
         .exits(1);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn the_drill_fails_for_a_release_that_does_and_names_a_chart_that_may_lack_values() {
+    let sandbox = with_chart("", "{{ fail \"no\" }}");
+    let application = argo::with_helm("releaseName: bad").replace("plain", "own");
+    let input = format!("{application}---\n{}", release("plain", "interval: 1h"));
+    let finished = sandbox
+        .pipe(input, "ha-transform drill --charts charts")
+        .exits(1);
+    assert!(
+        finished.stdout.contains("Application shop"),
+        "{}",
+        finished.stdout
+    );
+    let report = sandbox
+        .run("ha-transform drill charts/own charts/plain")
+        .ok();
+    assert!(report.contains("Chart own"), "{report}");
+}

@@ -197,7 +197,7 @@ fn a_later_policy_gives_what_it_would_have_alone() {
 fn the_drill_rehearses_the_pods_of_a_render_with_their_requests() {
     let nodes = |cpu| {
         policy(&format!(
-            "cluster: {{nodes: [{{count: 3, cpu: {cpu}, memory: 1Gi}}]}}"
+            "cluster: {{nodes: [{{name: worker, count: 3, cpu: {cpu}, memory: 1Gi}}]}}"
         ))
     };
     let sandbox = with_charts()

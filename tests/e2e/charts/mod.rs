@@ -7,6 +7,7 @@ mod flux;
 mod maps;
 mod own_charts;
 mod servers;
+mod shared_files;
 mod traits;
 
 use pretty_assertions::assert_eq;

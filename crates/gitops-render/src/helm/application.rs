@@ -1,5 +1,6 @@
 //! The Helm sources of an Argo CD Application, as its repo-server reads them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use kustomize_krm::Value;
@@ -105,10 +106,15 @@ impl Reader<'_> {
         );
         let folder = local.as_ref().map(|own| path::parent(&own.defaults.path));
         let is_optional = helm.text("ignoreMissingValueFiles") == Some("true");
-        for entry in helm.list("valueFiles").iter().filter_map(Value::as_text) {
+        let entries = helm.list("valueFiles").iter().filter_map(Value::as_text);
+        let found = entries.map(|entry| {
             let found = self.value_files(source, folder, entry, is_optional);
-            layers.extend(found.unwrap_or_else(|holder| vec![Layer::Unseen(holder)]));
-        }
+            (
+                is_glob(entry),
+                found.unwrap_or_else(|holder| vec![Layer::Unseen(holder)]),
+            )
+        });
+        add_value_files(&mut layers, found.collect());
         let namesakes = self.spec.list("sources").iter();
         let is_ambiguous = namesakes
             .filter(|own| key_of(own) == key_of(source))
@@ -135,6 +141,21 @@ impl Reader<'_> {
             .spec
             .at(["destination", "namespace"])
             .and_then(Value::as_text);
+        let parameters = helm.list("parameters").iter();
+        let parameters: Vec<_> = parameters
+            .filter_map(|own| self.parameter(own, namespace.unwrap_or_default()))
+            .collect();
+        // No selector can have the revision, which changes with each commit.
+        let is_unknown = |own: &&Parameter| {
+            own.value.contains("ARGOCD_") && !own.value.contains("ARGOCD_APP_REVISION")
+        };
+        let unknown = parameters.iter().find(is_unknown);
+        layers.extend(unknown.map(|own| {
+            Layer::Unseen(format!(
+                "Argo CD's environment, for the parameter `{}`",
+                own.name
+            ))
+        }));
         let texts = helm.list("apiVersions").iter().filter_map(Value::as_text);
         Some(Release {
             chart,
@@ -145,11 +166,7 @@ impl Reader<'_> {
                 .filter(|own| !own.is_empty())
                 .map(str::to_owned),
             layers,
-            parameters: helm
-                .list("parameters")
-                .iter()
-                .filter_map(parameter)
-                .collect(),
+            parameters,
             source: (key_of(source).filter(|_| !self.spec.list("sources").is_empty()))
                 .map(str::to_owned),
             kube_version: stated(&helm, "kubeVersion").map(str::to_owned),
@@ -159,6 +176,26 @@ impl Reader<'_> {
                 _ => Schema::Checked,
             },
             inflator: None,
+        })
+    }
+
+    fn parameter(&self, entry: &Value, namespace: &str) -> Option<Parameter> {
+        // The longer name comes first, since it starts with the other.
+        let known = [
+            ("ARGOCD_APP_NAMESPACE", namespace),
+            ("ARGOCD_APP_NAME", self.name),
+        ];
+        let substituted = |text: &str| {
+            known.iter().fold(text.to_owned(), |text, (name, value)| {
+                text.replace(&format!("${{{name}}}"), value)
+                    .replace(&format!("${name}"), value)
+            })
+        };
+        let pieces = entry.text("value").unwrap_or_default().split("$$");
+        Some(Parameter {
+            name: stated(entry, "name")?.to_owned(),
+            value: pieces.map(substituted).collect::<Vec<_>>().join("$"),
+            is_text: entry.text("forceString") == Some("true"),
         })
     }
 
@@ -183,6 +220,7 @@ impl Reader<'_> {
             }
             (None, Some(_)) if entry.starts_with('/') => (self.files.root_of(source), entry),
             (None, Some(folder)) => (Some(folder.to_owned()), entry),
+            (None, None) if is_glob(entry) => return Err(unseen("is a pattern inside the chart")),
             (None, None) => {
                 let path = entry.to_owned();
                 return Ok(vec![Layer::InChart { path, is_optional }]);
@@ -194,11 +232,32 @@ impl Reader<'_> {
         if found.is_empty() && !is_optional {
             return Err(unseen("is missing"));
         }
-        let is_defaults =
-            |own: &File| folder.is_some_and(|at| own.path == path::child(at, "values.yaml"));
-        // Listing the chart's own values first changes nothing.
-        let others = found.into_iter().filter(|own| !is_defaults(own));
-        Ok(others.map(Layer::File).collect())
+        Ok(found.into_iter().map(Layer::File).collect())
+    }
+}
+
+pub(crate) fn is_glob(entry: &str) -> bool {
+    entry.contains(['*', '?', '['])
+}
+
+/// `entries` have the files of each of `valueFiles`, with whether it is a glob. A file counts where
+/// it is first named, or else where it first matches.
+fn add_value_files(layers: &mut Vec<Layer>, entries: Vec<(bool, Vec<Layer>)>) {
+    let path_of = |layer: &Layer| match layer {
+        Layer::File(file) => Some(file.path.clone()),
+        _ => None,
+    };
+    let named = entries.iter().filter(|(is_glob, _)| !is_glob);
+    let named: HashSet<_> = named.flat_map(|(_, all)| all).filter_map(path_of).collect();
+    let mut seen = HashSet::new();
+    for (is_glob, all) in entries {
+        for layer in all {
+            let is_new = path_of(&layer)
+                .is_none_or(|path| !(is_glob && named.contains(&path)) && seen.insert(path));
+            // Listing the chart's own values first changes nothing.
+            let repeats_defaults = matches!((&layers[..], &layer), ([Layer::Defaults(a)], Layer::File(b)) if a.path == b.path);
+            layers.extend((is_new && !repeats_defaults).then_some(layer));
+        }
     }
 }
 
@@ -272,14 +331,6 @@ impl Layer {
             Err(_) => Self::Unseen(format!("{holder}, whose `values` are not YAML")),
         }
     }
-}
-
-fn parameter(entry: &Value) -> Option<Parameter> {
-    Some(Parameter {
-        name: stated(entry, "name")?.to_owned(),
-        value: entry.text("value").unwrap_or_default().to_owned(),
-        is_text: entry.text("forceString") == Some("true"),
-    })
 }
 
 /// A URL may carry a token.

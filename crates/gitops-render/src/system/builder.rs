@@ -57,7 +57,7 @@ impl Builder {
         };
         let mut stage = Stage::new(tree, recipe, generated, self.remotes);
         let whole = (!stage.inflations.is_empty()).then(|| Arc::new(stage.clone()));
-        stage.drop_orphaned_patches();
+        stage.drop_orphaned_steps();
         build.manifests = stage.manifests().cloned().collect();
         let result = (stage.refusal.clone().map(Err))
             .or_else(|| self.runner.build(&stage))

@@ -11,6 +11,7 @@ use super::entries::{self, Entry, Standing};
 use super::follow::Context;
 use super::given::{Given, Skipped};
 use super::local_chart::{self, METADATA};
+use super::readers::{self, Reader};
 use super::remotes::Names;
 use super::search::Search;
 use super::survey::Survey;
@@ -37,11 +38,14 @@ pub struct Checkout {
     surveyed: OnceLock<Surveyed>,
     /// The inputs of the builds so far.
     reached: Mutex<HashSet<String>>,
+    /// Those that the last render met.
+    unfollowed_readers: Mutex<Vec<Reader>>,
 }
 
 struct Surveyed {
     survey: Survey,
     entries: Vec<Entry>,
+    readers: OnceLock<Vec<Reader>>,
     /// The paths of what is excluded, among all that was passed over.
     excluded: HashSet<String>,
     /// The position of the first given file that nothing builds, and that cannot be read.
@@ -69,6 +73,7 @@ impl Checkout {
         Ok(Self {
             chart_folders: real.filter_map(|own| disk.path_of(&own)).collect(),
             reached: Mutex::default(),
+            unfollowed_readers: Mutex::default(),
             disk,
             searched,
             given,
@@ -148,6 +153,7 @@ impl Checkout {
                 .filter(|own| (settings.is_excluded)(own));
             Surveyed {
                 entries: entries::find(tree, &survey, settings),
+                readers: OnceLock::new(),
                 excluded: excluded.cloned().collect(),
                 unreadable: self
                     .given
@@ -224,6 +230,10 @@ impl Repository for Checkout {
         });
         let loose = loose.cloned().collect();
         let unfollowed = std::mem::take(&mut search.unfollowed);
+        *self
+            .unfollowed_readers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = std::mem::take(&mut search.readers);
         let mut environments = search.into_environments();
         environments.retain_mut(|own| {
             own.is_given = self.is_given(&own.folder);
@@ -284,6 +294,22 @@ impl Repository for Checkout {
         }
         let paths = tree.list(folder).into_keys().filter(|path| is_data(path));
         paths.filter_map(|path| tree.file(&path)).collect()
+    }
+
+    fn other_reader(&self, settings: &Settings<'_>, path: &str) -> Option<String> {
+        let (tree, surveyed) = (self.tree(NO_EDITS), self.surveyed(settings));
+        let known = surveyed
+            .readers
+            .get_or_init(|| readers::in_survey(tree, &surveyed.survey));
+        let met = self
+            .unfollowed_readers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let description = known
+            .iter()
+            .chain(&*met)
+            .find_map(|own| own.of_file(tree, path))?;
+        Some(format!("{description} {path}"))
     }
 
     fn own_chart(&self, settings: &Settings<'_>, source: &GitSource) -> Option<ChartRef> {

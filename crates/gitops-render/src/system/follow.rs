@@ -13,7 +13,7 @@ use super::objects::Objects;
 use super::recipe::Recipe;
 use super::remotes::Names;
 use super::tree::Tree;
-use super::{argo, flux, local_chart};
+use super::{argo, flux, local_chart, readers};
 use crate::{Applier, Build, Environment, Rendered, Settings, path};
 
 /// Each of a chain of Applications may make the next, under a new name.
@@ -158,6 +158,10 @@ impl<'c> Follower<'c> {
             }
             let home = self.environments.entry(own.home.clone()).or_default();
             let reference = own.applier.reference.clone();
+            if targets.unfollowed.is_some() {
+                home.readers
+                    .extend(readers::of_unfollowed(&reference, &own.value.to_yaml()));
+            }
             home.unfollowed
                 .extend(targets.unfollowed.map(|why| (reference, why)));
         }

@@ -10,11 +10,22 @@ use crate::{Build, ChartRef, ChartSource, File, Layer, Release, Rendered, path};
 
 pub(super) const METADATA: &str = "Chart.yaml";
 pub(super) const DEFAULTS: &str = "values.yaml";
+/// What a chart has that is not the values of any installation.
+const NO_VALUES: [&str; 8] = [
+    DEFAULTS,
+    "charts",
+    "ci",
+    "crds",
+    "examples",
+    "files",
+    "templates",
+    "tests",
+];
 
 /// The chart in a folder, and its `values.yaml`, which is empty if it has none.
 pub(super) fn at(tree: Tree<'_>, folder: &str) -> Option<(ChartRef, Arc<File>)> {
     let folder = tree.folder(folder)?;
-    let about = metadata(tree, &folder)?;
+    let about = yaml(tree, &folder, METADATA)?;
     let defaults = path::child(&folder, DEFAULTS);
     let chart = ChartRef {
         name: about.text("name").unwrap_or(path::name(&folder)).to_owned(),
@@ -29,8 +40,8 @@ pub(super) fn at(tree: Tree<'_>, folder: &str) -> Option<(ChartRef, Arc<File>)> 
 }
 
 /// Null if it cannot be read.
-fn metadata(tree: Tree<'_>, folder: &str) -> Option<Value> {
-    let file = tree.file(&path::child(folder, METADATA))?;
+fn yaml(tree: Tree<'_>, folder: &str, name: &str) -> Option<Value> {
+    let file = tree.file(&path::child(folder, name))?;
     Some(Value::parse(file.source()).unwrap_or_default())
 }
 
@@ -60,38 +71,54 @@ pub(super) fn named_by_flux(text: &str) -> Vec<String> {
     named.filter_map(|own| path::join("", own)).collect()
 }
 
-/// Those of the charts in these folders that may be installed by themselves: no library, and no
-/// part of another.
-pub(super) fn installable(tree: Tree<'_>, folders: &[String]) -> Vec<String> {
-    let all: Vec<_> = (folders.iter())
-        .filter_map(|own| Some((own, metadata(tree, own)?)))
-        .collect();
-    let parts = all.iter().flat_map(|(folder, about)| {
-        let urls = about
-            .list("dependencies")
-            .iter()
-            .filter_map(|own| own.text("repository"));
-        let linked = urls.filter_map(|url| path::join(folder, url.strip_prefix("file://")?));
-        linked.chain([path::child(folder, "charts")])
-    });
-    let parts: HashSet<_> = parts.collect();
-    let is_whole = |(folder, about): &&(&String, Value)| {
-        about.text("type") != Some("library")
-            && !path::ancestors(folder).any(|own| parts.contains(own))
-    };
-    all.iter()
-        .filter(is_whole)
-        .map(|(folder, _)| (*folder).clone())
+/// The folders of the charts that the one in `folder` takes in.
+pub(super) fn parts(tree: Tree<'_>, folder: &str) -> Vec<String> {
+    let lists =
+        [METADATA, "requirements.yaml"].map(|name| yaml(tree, folder, name).unwrap_or_default());
+    let urls = lists
+        .iter()
+        .flat_map(|own| own.list("dependencies"))
+        .filter_map(|own| own.text("repository"));
+    let linked = urls.filter_map(|url| path::join(folder, url.strip_prefix("file://")?));
+    let inside = tree.list(&path::child(folder, "charts")).into_keys();
+    linked
+        .chain(inside)
+        .filter_map(|own| tree.folder(&own))
         .collect()
 }
 
-/// The paths of the files that a chart is likely to be installed with, such as `values-prod.yaml`.
+/// Those of the charts in these folders that may be installed by themselves: no library, and no
+/// part of another.
+pub(super) fn installable(tree: Tree<'_>, folders: &[String]) -> Vec<String> {
+    let parts: HashSet<_> = folders.iter().flat_map(|own| parts(tree, own)).collect();
+    let is_whole = |folder: &&String| {
+        yaml(tree, folder, METADATA).is_some_and(|about| about.text("type") != Some("library"))
+            && !path::ancestors(folder).any(|own| parts.contains(own))
+    };
+    folders.iter().filter(is_whole).cloned().collect()
+}
+
+/// The paths of the files in a chart that it is likely to be installed with: those that are named
+/// as values are, and those that set something of its defaults.
 pub(super) fn other_values(tree: Tree<'_>, folder: &str) -> Vec<String> {
-    let beside = tree.list(folder).into_keys();
-    let beside =
-        beside.filter(|own| path::name(own).contains("values") && path::name(own) != DEFAULTS);
-    let below = tree.list(&path::child(folder, "values")).into_keys();
-    beside.chain(below).filter(|own| is_yaml(own)).collect()
+    let defaults = yaml(tree, folder, DEFAULTS).unwrap_or_default();
+    let is_values = |path: &String| {
+        let inside = path::relative(path, folder);
+        let top = inside.split('/').next().unwrap_or_default();
+        let fits = || {
+            let values = yaml(tree, folder, &inside).unwrap_or_default();
+            values.get("apiVersion").is_none()
+                && values.entries().any(|(key, _)| defaults.get(key).is_some())
+        };
+        is_yaml(path)
+            && !NO_VALUES.contains(&top)
+            && !top.starts_with('.')
+            && (top.contains("values") || fits())
+    };
+    tree.files_below(folder)
+        .into_iter()
+        .filter(is_values)
+        .collect()
 }
 
 /// Fills in the build of a chart that nothing in the repository installs, with a file of `values`.

@@ -19,6 +19,7 @@ mod objects;
 mod options;
 mod process;
 mod progress;
+pub(crate) mod readers;
 mod recipe;
 mod remotes;
 mod search;

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::entries::{Entry, Standing};
 use super::follow::{Context, follow, is_applier};
 use super::local_chart::METADATA;
+use super::readers::Reader;
 use super::survey::Survey;
 use super::tree::Place;
 use crate::{Build, Environment, path};
@@ -26,6 +27,8 @@ pub(super) struct Search<'s> {
     reached: HashSet<String>,
     /// Those of the entries that were given up.
     pub(super) unfollowed: BTreeMap<ResourceRef, String>,
+    /// What any that were not followed may read.
+    pub(super) readers: Vec<Reader>,
 }
 
 impl<'s> Search<'s> {
@@ -38,6 +41,7 @@ impl<'s> Search<'s> {
             followed: Vec::new(),
             reached: HashSet::new(),
             unfollowed: BTreeMap::new(),
+            readers: Vec::new(),
         }
     }
 
@@ -92,6 +96,8 @@ impl<'s> Search<'s> {
             }
             self.waiting.retain(|own| next.binary_search(own).is_err());
             for followed in self.follow_exactly(next) {
+                self.readers
+                    .extend(followed.iter().flat_map(|own| own.readers.clone()));
                 // Files that point at nothing here may be a dump or a render, and stay loose.
                 let is_loose = self
                     .entry_of(&followed)

@@ -9,12 +9,14 @@ use rayon::prelude::*;
 use super::given::is_chart_templates;
 use super::kustomize::{NAMES, Remotes, Stage};
 use super::local_chart::{self, METADATA};
+use super::readers::OF_AN_APPLICATION;
 use super::recipe::Recipe;
 use super::tree::{Tree, is_data};
 use crate::{Build, File, Settings, path};
 
 /// Words without which a file says nothing about what a controller deploys.
-const CONTROLLERS: [&str; 5] = [
+const CONTROLLERS: [&str; 6] = [
+    OF_AN_APPLICATION,
     "kind: GitRepository",
     "kustomize.toolkit.fluxcd.io",
     "fluxcd.controlplane.io",
@@ -34,6 +36,10 @@ pub(super) struct Survey {
     pub(super) manifests: HashSet<String>,
     /// The files that may have objects of Flux or Argo CD.
     pub(super) for_controllers: Vec<Arc<File>>,
+    /// The other files that kustomize itself reads, each with the folder of a kustomization that does.
+    pub(super) data: BTreeMap<String, String>,
+    /// The folder of each chart.
+    pub(super) all_charts: Vec<String>,
     /// The folders of the charts that no kustomization or HelmRelease names.
     pub(super) charts: Vec<String>,
 }
@@ -69,6 +75,9 @@ impl Survey {
         for stage in stages {
             survey.bases.extend(stage.bases);
             survey.manifests.extend(stage.manifests);
+            survey
+                .data
+                .extend(stage.data.into_iter().map(|own| (own, stage.root.clone())));
             survey.inputs.insert(stage.root, Arc::new(stage.inputs));
         }
         let listed = survey.inputs.values().flat_map(|own| own.iter().cloned());
@@ -77,21 +86,21 @@ impl Survey {
         let data = (committed.par_iter()).filter(|path| is_data(path) && is_wanted(path));
         let mentions = |text: &str| CONTROLLERS.iter().any(|word| text.contains(word));
         survey.for_controllers = data.filter_map(|path| tree.peek(path, mentions)).collect();
-        survey.charts = survey.unnamed_charts(tree, &committed);
-        survey
-            .charts
-            .retain(|own| is_wanted(&path::child(own, METADATA)));
+        let charts = committed
+            .iter()
+            .filter(|own| path::name(own) == METADATA && is_wanted(own));
+        survey.all_charts = charts.map(|own| path::parent(own).to_owned()).collect();
+        survey.charts = survey.unnamed_charts(tree);
         survey
     }
 
-    fn unnamed_charts(&self, tree: Tree<'_>, paths: &[String]) -> Vec<String> {
-        let charts = paths.iter().filter(|own| path::name(own) == METADATA);
-        let folders: Vec<_> = charts.map(|own| path::parent(own).to_owned()).collect();
+    fn unnamed_charts(&self, tree: Tree<'_>) -> Vec<String> {
+        let folders = &self.all_charts;
         let files = self.for_controllers.iter().filter(|_| !folders.is_empty());
         let of_flux: HashSet<_> = files
             .flat_map(|own| local_chart::named_by_flux(own.text()))
             .collect();
-        let mut charts = local_chart::installable(tree, &folders);
+        let mut charts = local_chart::installable(tree, folders);
         charts.retain(|own| {
             !of_flux.contains(own) && !self.listed.contains(&path::child(own, METADATA))
         });
@@ -119,6 +128,7 @@ struct Summary {
     root: String,
     inputs: BTreeSet<String>,
     manifests: Vec<String>,
+    data: Vec<String>,
     bases: Vec<String>,
 }
 
@@ -128,6 +138,7 @@ impl Summary {
         let is_base = |folder: &&String| **folder != stage.root && !stage.has_cycle;
         Self {
             manifests: stage.manifests().map(|file| file.path.clone()).collect(),
+            data: stage.data().cloned().collect(),
             bases: stage
                 .kustomizations
                 .keys()

@@ -222,6 +222,23 @@ impl Tree<'_> {
             .collect()
     }
 
+    /// The paths of the files at any depth below a folder, in order. No link to a folder is followed.
+    pub(super) fn files_below(self, folder: &str) -> Vec<String> {
+        let each = self
+            .list(folder)
+            .into_iter()
+            .flat_map(|(path, place)| match place {
+                Place::Folder(real) if real == path && path::name(&path) != ".git" => {
+                    self.files_below(&path)
+                }
+                Place::File(_) => vec![path],
+                _ => Vec::new(),
+            });
+        let mut all: Vec<_> = each.collect();
+        all.sort();
+        all
+    }
+
     /// The files below a folder that edits give a text, by their way from it.
     fn created_in(&self, folder: &str) -> impl Iterator<Item = &str> {
         let prefix = path::child(folder, "");

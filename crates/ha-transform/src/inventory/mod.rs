@@ -46,7 +46,8 @@ pub(crate) use self::upgrade::{Render, Upgrade};
 pub(crate) use self::vertical::VerticalAutoscaler;
 pub(crate) use self::volumes::{Access, SharedVolume, Storage};
 pub(crate) use self::workload::Workload;
-use crate::kube::{Count, WorkloadKind};
+use crate::kube::{Count, WorkloadKind, is_release};
+use crate::source::helm::Release;
 use crate::source::{Scope, Sources};
 
 pub(crate) struct Inventory<'m> {
@@ -201,9 +202,27 @@ impl<'m> Inventory<'m> {
     /// Whether no workload was seen, though some were to be expected: the input is empty, or only
     /// points at what is deployed.
     pub(crate) fn has_nothing_to_check(&self) -> bool {
-        let points_away =
-            (self.uninspected.iter()).any(|(_, kind)| *kind == Uninspected::Unfollowed);
-        self.by_kind.0.is_empty() || (self.workloads.is_empty() && points_away)
+        let points_away = || self.uninspected.iter().any(|own| self.only_points(*own));
+        self.by_kind.0.is_empty() || (self.workloads.is_empty() && points_away())
+    }
+
+    /// Whether it stands for what is elsewhere, and not for pods that are known to be unaccounted for.
+    pub(crate) fn only_points(&self, (resource, kind): (Resource<'m>, Uninspected)) -> bool {
+        let mut releases = self
+            .sources
+            .releases()
+            .iter()
+            .filter(|own| own.resource == resource)
+            .peekable();
+        match kind {
+            Uninspected::Unfollowed => true,
+            Uninspected::Chart => {
+                !is_release(resource)
+                    && releases.peek().is_some()
+                    && !releases.any(Release::is_broken)
+            }
+            Uninspected::NoReplicas | Uninspected::Custom => false,
+        }
     }
 
     /// The workload's Namespace, if that is in the input. A workload that states no namespace is

@@ -80,7 +80,8 @@ impl<'c, 'm> Fleet<'c, 'm> {
                 (Uninspected::NoReplicas, "DaemonSet" | "Pod") => {
                     read.push((resource, reader.unplanned(resource)));
                 }
-                (Uninspected::NoReplicas | Uninspected::Unfollowed, _) => {}
+                (Uninspected::NoReplicas, _) => {}
+                _ if inventory.only_points((resource, kind)) => {}
                 _ => read.push((resource, Err(kind.to_string()))),
             }
         }

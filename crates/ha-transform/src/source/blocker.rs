@@ -26,8 +26,12 @@ pub(crate) type WriteBlockers = BTreeMap<Part, WriteBlocker>;
 impl WriteBlocker {
     /// For a release that can be given neither a post-renderer nor a resource beside it.
     pub(crate) fn no_value() -> Self {
+        Self::no_value_for("this")
+    }
+
+    pub(crate) fn no_value_for(what: &str) -> Self {
         Self::Refused {
-            cause: "its chart has no value for this".into(),
+            cause: format!("its chart has no value for {what}"),
             remedy: "give the chart a value for it, or add it by hand",
         }
     }

@@ -142,6 +142,9 @@ impl<'m> Declaration<'m> {
             Self::Manifest(_) => {
                 format!("it is defined again at {at}; give the tool one build at a time")
             }
+            Self::HelmValues(_) if written.kind() == "Application" => format!(
+                "{written} at {at} installs a workload of the same name; if it is for another cluster, give the files as paths"
+            ),
             Self::HelmValues(_) => {
                 format!("{written} at {at} installs a workload of the same name")
             }

@@ -1,6 +1,6 @@
 //! What a repository adds to its rendered resources: their builds, and what cannot be written.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use gitops_render::{Build, Release};
 use kustomize_krm::{Resource, ResourceRef};
@@ -11,8 +11,13 @@ use crate::report::Part;
 /// A workload in one environment: its resource there, and its name if that declares several.
 pub(crate) type Instance = (ResourceRef, Option<String>);
 
-/// The parts of the pattern that have been found not to be writable.
-pub(crate) type Blocked = BTreeMap<Instance, WriteBlockers>;
+/// What has been found not to be writable.
+#[derive(Clone, Default)]
+pub(crate) struct Blocked {
+    pub(crate) parts: BTreeMap<Instance, WriteBlockers>,
+    /// The resources in which an earlier run wrote one of those parts.
+    pub(crate) recorded: BTreeSet<ResourceRef>,
+}
 
 #[derive(Default)]
 pub(crate) struct Layout<'m> {
@@ -35,7 +40,7 @@ impl Layout<'_> {
     pub(super) fn blockers(&self, declaration: Declaration<'_>) -> WriteBlockers {
         let found = self
             .blocked
-            .and_then(|all| all.get(&declaration.instance()));
+            .and_then(|all| all.parts.get(&declaration.instance()));
         let mut blockers = found.cloned().unwrap_or_default();
         if let Some((parts, blocker)) = self.unwritable.get(&declaration.written()) {
             blockers.extend(parts.iter().map(|part| (*part, blocker.clone())));
@@ -43,10 +48,10 @@ impl Layout<'_> {
         blockers
     }
 
-    /// Whether any part is blocked for a workload that the resource declares.
-    pub(super) fn blocks_any(&self, resource: Resource<'_>) -> bool {
-        let first = (resource.reference(), None);
-        let next = self.blocked.and_then(|all| all.range(&first..).next());
-        next.is_some_and(|((own, _), _)| *own == first.0) || self.unwritable.contains_key(&resource)
+    /// Whether any of what an earlier run wrote for the resource's releases cannot be changed.
+    pub(super) fn blocks_record(&self, resource: Resource<'_>) -> bool {
+        self.blocked
+            .is_some_and(|own| own.recorded.contains(&resource.reference()))
+            || self.unwritable.contains_key(&resource)
     }
 }

@@ -116,10 +116,10 @@ impl<'m> Scope<'m> {
         self.context.contains(&resource)
     }
 
-    /// Whether a repository keeps any part from being written for a workload that it declares.
-    pub(crate) fn is_blocked(&self, resource: Resource<'_>) -> bool {
+    /// Whether a repository keeps a part from being changed that an earlier run wrote for its releases.
+    pub(crate) fn blocks_record(&self, resource: Resource<'_>) -> bool {
         self.layout
-            .is_some_and(|layout| layout.blocks_any(resource))
+            .is_some_and(|layout| layout.blocks_record(resource))
     }
 
     /// What becomes of the fields that an earlier run wrote in `resource`.

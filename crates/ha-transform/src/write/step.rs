@@ -1,6 +1,8 @@
 //! The rewrites of a rendered resource as single steps, which can be taken in the file that it came
 //! from and then looked for in the next render.
 
+use std::collections::BTreeSet;
+
 use kustomize_krm::{Resource, Value};
 
 use super::{Rewrite, Written};
@@ -8,8 +10,8 @@ use crate::plan::Plan;
 use crate::policy::{GENERATED_FOR, SINGLETONS};
 use crate::record::{self, ArgoSource, ManagedField};
 use crate::report::{Part, Role};
+use crate::source::Instance;
 use crate::source::helm::ValuesFile;
-use crate::source::{Declaration, Instance};
 
 /// `R` names a rendered resource.
 #[derive(Clone, Debug)]
@@ -23,6 +25,8 @@ pub(crate) struct Step<R> {
     pub(crate) owners: Vec<(Instance, Part)>,
     /// Whether it only undoes an earlier run for a workload that is now skipped.
     pub(crate) gives_up: bool,
+    /// Whether an earlier run wrote anything for one of its parts.
+    pub(crate) revises: bool,
     /// The file that it is taken in, if that holds the values of the resource's release.
     pub(crate) values_file: Option<ValuesFile>,
 }
@@ -80,6 +84,7 @@ impl<R> Step<R> {
             action: self.action,
             owners: self.owners,
             gives_up: self.gives_up,
+            revises: self.revises,
             values_file: self.values_file,
         })
     }
@@ -117,17 +122,34 @@ pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Re
                 Rewrite::Replace(resource, new) => (*resource, actions(&resource.value(), new)),
                 Rewrite::Values(resource, _, [old, new]) => (*resource, actions(old, new)),
             };
-            let values_file = match rewrite {
-                Rewrite::Values(_, file, _) => Some(file),
-                _ => None,
+            let (values_file, recorded) = match rewrite {
+                Rewrite::Values(_, file, [old, _]) => (Some(file), record::fields_of(old)),
+                _ if declaration.release_name().is_some() => {
+                    (None, record::fields_of(&declaration.written().value()))
+                }
+                _ => (None, BTreeSet::new()),
             };
-            steps.extend(actions.into_iter().map(|action| Step {
-                owners: owners(&action, resource, plan, plans),
-                resource,
-                workload: declaration.written(),
-                action,
-                gives_up,
-                values_file: values_file.cloned(),
+            let earlier: Vec<_> = recorded
+                .iter()
+                .flat_map(|own| owners_of_field(own, plans))
+                .collect();
+            steps.extend(actions.into_iter().map(|action| {
+                let owners = owners(&action, resource, plan, plans);
+                let has_own_record = matches!(
+                    action,
+                    Action::Set(ManagedField::ValuesText(_), _)
+                        | Action::Regenerate(_)
+                        | Action::Remove
+                );
+                Step {
+                    revises: has_own_record || owners.iter().any(|own| earlier.contains(own)),
+                    owners,
+                    resource,
+                    workload: declaration.written(),
+                    action,
+                    gives_up,
+                    values_file: values_file.cloned(),
+                }
             }));
         }
     }
@@ -185,30 +207,34 @@ fn giving_up(old: &Value, new: &Value) -> Vec<Action> {
     going.into_iter().map(take_back).chain(forget).collect()
 }
 
+fn all_with(parts: &[Part], plans: &[Plan<'_, '_>]) -> Vec<(Instance, Part)> {
+    let each = plans
+        .iter()
+        .map(|plan| plan.subject.workload.declaration.instance());
+    each.flat_map(|own| parts.iter().map(move |part| (own.clone(), *part)))
+        .collect()
+}
+
 /// What is written in a release may be for any of its workloads.
+fn owners_of_field(field: &ManagedField, plans: &[Plan<'_, '_>]) -> Vec<(Instance, Part)> {
+    let declarations = plans.iter().map(|plan| plan.subject.workload.declaration);
+    let known = declarations.filter_map(|own| Some((own.instance(), own.part_of(field)?)));
+    Some(known.collect::<Vec<_>>())
+        .filter(|all| !all.is_empty())
+        .unwrap_or_else(|| all_with(&Part::ALL, plans))
+}
+
 fn owners<'m>(
     action: &Action,
     resource: Resource<'m>,
     own: &Plan<'_, 'm>,
     plans: &[Plan<'_, 'm>],
 ) -> Vec<(Instance, Part)> {
-    let declarations = || plans.iter().map(|plan| plan.subject.workload.declaration);
-    let all_with = |parts: &'static [Part]| -> Vec<_> {
-        let each = declarations().map(Declaration::instance);
-        each.flat_map(|own| parts.iter().map(move |part| (own.clone(), *part)))
-            .collect()
-    };
     let only = |part| vec![(own.subject.workload.declaration.instance(), part)];
     match action {
-        Action::Set(field, _) | Action::TakeBack(field, _) => {
-            let known =
-                declarations().filter_map(|own| Some((own.instance(), own.part_of(field)?)));
-            Some(known.collect::<Vec<_>>())
-                .filter(|all| !all.is_empty())
-                .unwrap_or_else(|| all_with(&Part::ALL))
-        }
-        Action::Forget => all_with(&Part::ALL),
-        Action::MarkSingletons(_) => all_with(&[Part::Replicas]),
+        Action::Set(field, _) | Action::TakeBack(field, _) => owners_of_field(field, plans),
+        Action::Forget => all_with(&Part::ALL, plans),
+        Action::MarkSingletons(_) => all_with(&[Part::Replicas], plans),
         // A singleton's autoscaler and budget go with its pin.
         Action::Remove
             if resource.annotation(GENERATED_FOR).is_none()

@@ -27,7 +27,7 @@ pub(crate) struct Carried {
     /// The parts that went into the post-renderer.
     pub(crate) patched: Vec<Part>,
     /// Those for which there is neither a value nor a post-renderer.
-    pub(crate) dropped: Vec<Part>,
+    pub(crate) dropped: Vec<(Part, Option<ChartField>)>,
     /// For the release's first workload, what its store holds in the end.
     pub(crate) stated: Stated,
 }
@@ -158,19 +158,19 @@ impl<'a, 'd, 'm> ValuesWriter<'a, 'd, 'm> {
     fn set_count(&mut self, path: Option<ValuePath>, value: Value) -> WriteEffect {
         match path {
             Some(path) => self.set(Part::Replicas, &path, Some(value)),
-            None => self.drop(Part::Replicas),
+            None => self.drop(Part::Replicas, None),
         }
     }
 
-    fn drop(&mut self, part: Part) -> WriteEffect {
-        self.carried.dropped.push(part);
+    fn drop(&mut self, part: Part, field: Option<ChartField>) -> WriteEffect {
+        self.carried.dropped.push((part, field));
         WriteEffect::New
     }
 
     fn patch(&mut self, field: ChartField, value: Value) -> WriteEffect {
         let part = field.part().unwrap_or(Part::Replicas);
         if !self.own.is_patchable {
-            return self.drop(part);
+            return self.drop(part, Some(field));
         }
         self.carried.patched.push(part);
         self.patch.set(field.keys(), value);
@@ -298,7 +298,7 @@ impl<'a, 'd, 'm> ValuesWriter<'a, 'd, 'm> {
         self.carried.limit = Some(limit.clone());
         let budget = self.map().budget.as_ref();
         let Some((budget, path)) = budget.and_then(|own| Some((own, own.writable()?))) else {
-            return self.drop(Part::Budget);
+            return self.drop(Part::Budget, None);
         };
         let entries = budget_entries(budget, limit, unhealthy).into_iter();
         let effects = entries.map(|(key, value)| self.set(Part::Budget, &path.join(key), value));

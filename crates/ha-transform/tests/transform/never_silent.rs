@@ -28,6 +28,7 @@ fn check_and_drill_fail_where_a_transform_passes_through() {
         "{apiVersion: v1, kind: List, items: []}".into(),
         stream(&[layer(), config_map("a: b")]),
         stream(&[application("path: shop"), set]),
+        stream(&[application("chart: shop")]),
     ] {
         let review = Transformer::new().review([Source::new(&text)]).unwrap();
         assert!(

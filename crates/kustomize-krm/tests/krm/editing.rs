@@ -181,6 +181,19 @@ fn block_scalars_survive_what_is_written_next_to_them() {
 }
 
 #[test]
+fn a_literal_block_keeps_its_header_and_its_margin() {
+    let edited = |text: &str, new: &str| {
+        rewrite(Source::new(text), |own| own.set(["a"], new.into())).unwrap()
+    };
+    assert_eq!(
+        edited("a: | # why\n     x\n\nb: 1\n", "y\n\n  z\n"),
+        "a: | # why\n     y\n\n       z\n\nb: 1\n"
+    );
+    assert_eq!(edited("a: |-\r\n x\r\n", "x\ny"), "a: |-\r\n x\r\n y\r\n");
+    assert_eq!(edited("a: |\n  x\n", " y\n"), "a: \" y\\n\"\n");
+}
+
+#[test]
 fn a_new_key_goes_below_the_blank_lines_that_a_block_scalar_keeps() {
     assert_edit(
         "a:\n  b: |+\n    text\n\n\nc: 1\n",

@@ -6,10 +6,10 @@ use globset::GlobBuilder;
 use kustomize_krm::{Source, Value};
 
 use super::{application_set, destination_of, locate, root_of, source_overrides};
-use crate::helm::{Files, LocalChart, releases_of};
+use crate::helm::{Files, LocalChart, is_glob, releases_of};
 use crate::system::follow::Cluster;
 use crate::system::local_chart;
-use crate::system::tree::Place;
+
 use crate::{File, Release, Rendered, path};
 
 /// A resource with releases, and the cluster that they are for. `None` is Argo CD's own.
@@ -101,14 +101,20 @@ impl Files for Cluster<'_> {
         let folder = locate(self, source).ok().filter(|_| is_a_folder)?;
         let (chart, defaults) = local_chart::at(self.tree, &folder)?;
         let overrides = source_overrides(self.tree, &folder, application);
-        // Any of these chooses another tool than Helm.
+        // Argo CD drops options that say nothing. With none it prefers a kustomization to a chart.
         let has = |key: &&str| {
-            source
-                .get(key)
-                .or(overrides.get(key))
-                .is_some_and(|own| *own != Value::Null)
+            let mut options = [source, &overrides]
+                .into_iter()
+                .filter_map(|own| own.get(key));
+            let says_something = |(_, own): (_, &Value)| {
+                !own.is_blank() && !matches!(own.as_text(), Some("" | "false"))
+            };
+            options.any(|own| {
+                own.entries().any(says_something) || (*key == "plugin" && *own != Value::Null)
+            })
         };
-        let is_for_helm = !["plugin", "kustomize", "directory"].iter().any(has);
+        let is_for_helm = !["plugin", "kustomize", "directory"].iter().any(has)
+            && (has(&"helm") || self.tree.kustomization_in(&folder).is_none());
         is_for_helm.then(|| LocalChart {
             chart,
             defaults,
@@ -117,7 +123,6 @@ impl Files for Cluster<'_> {
     }
 
     fn matching(&self, pattern: &str) -> Vec<Arc<File>> {
-        let is_glob = |own: &str| own.contains(['*', '?', '[']);
         let glob = GlobBuilder::new(pattern).literal_separator(true).build();
         let Some(glob) = glob.ok().filter(|_| is_glob(pattern)) else {
             return Vec::from_iter(self.tree.file(pattern));
@@ -125,23 +130,8 @@ impl Files for Cluster<'_> {
         let top = path::ancestors(pattern)
             .find(|own| !is_glob(own))
             .unwrap_or_default();
-        let (mut folders, mut found, glob) =
-            (vec![top.to_owned()], Vec::new(), glob.compile_matcher());
-        while let Some(folder) = folders.pop() {
-            for (path, place) in self.tree.list(&folder) {
-                match place {
-                    Place::Folder(real) if real == path && path::name(&path) != ".git" => {
-                        folders.push(path);
-                    }
-                    Place::File(_) if glob.is_match(&path) => found.push(path),
-                    _ => {}
-                }
-            }
-        }
-        found.sort();
-        found
-            .iter()
-            .filter_map(|path| self.tree.file(path))
-            .collect()
+        let (paths, glob) = (self.tree.files_below(top), glob.compile_matcher());
+        let found = paths.iter().filter(|own| glob.is_match(own));
+        found.filter_map(|path| self.tree.file(path)).collect()
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Component, Path};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
+use ignore::gitignore::Gitignore;
 use kustomize_krm::{Source, Value};
 
 use crate::TextFile;
@@ -70,8 +71,14 @@ impl Package {
     ) -> io::Result<()> {
         let mut walk = ignore::WalkBuilder::new(folder);
         walk.standard_filters(false).follow_links(true);
-        walk.add_custom_ignore_filename(".helmignore");
-        walk.filter_entry(|entry| entry.file_name() != ".git");
+        // Helm reads no subchart's.
+        let (ignored, _) = Gitignore::new(folder.join(".helmignore"));
+        walk.filter_entry(move |entry| {
+            entry.file_name() != ".git"
+                && !ignored
+                    .matched(entry.path(), entry.path().is_dir())
+                    .is_ignore()
+        });
         for entry in walk.build() {
             let entry = entry.map_err(io::Error::other)?;
             let path = entry

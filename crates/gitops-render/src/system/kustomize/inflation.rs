@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use kustomize_krm::Value;
+use kustomize_krm::{Manifests, Source, Value};
 
 use super::runner::NO_PROGRAM;
 use super::stage::Staged;
@@ -24,12 +24,14 @@ pub(in crate::system) struct Inflation {
 }
 
 impl Inflation {
-    /// Those of a kustomization, which is `file` and has this `value`.
+    /// Those of a kustomization, which is `file` and has this `value`. `namespace` is its own, or else
+    /// that of the nearest one that takes it in.
     pub(super) fn all_in(
         tree: Tree<'_>,
         folder: &str,
         file: &Arc<File>,
         value: &Value,
+        namespace: Option<&str>,
     ) -> Vec<Self> {
         let home = value
             .at(["helmGlobals", "chartHome"])
@@ -63,9 +65,7 @@ impl Inflation {
                 name: (text("releaseName").or(Some(Release::UNNAMED)))
                     .filter(|_| text("nameTemplate").is_none())
                     .map(str::to_owned),
-                namespace: text("namespace")
-                    .or(value.text("namespace"))
-                    .map(str::to_owned),
+                namespace: text("namespace").or(namespace).map(str::to_owned),
                 layers,
                 kube_version: text("kubeVersion").map(str::to_owned),
                 api_versions: served.map(str::to_owned).collect(),
@@ -137,6 +137,23 @@ fn values_of(tree: Tree<'_>, folder: &str, entry: &Value, inline: Layer) -> Vec<
     [own, more].concat()
 }
 
+/// With the annotation by which kustomize knows to leave the namespaces of a chart's resources alone.
+fn marked(manifests: &str) -> Result<String, String> {
+    const MARK: [&str; 3] = [
+        "metadata",
+        "annotations",
+        "internal.config.kubernetes.io/helm-generated",
+    ];
+    let manifests = Manifests::parse([Source::new(manifests)])
+        .map_err(|error| format!("its render is not YAML: {}", error.message))?;
+    let documents = manifests.resources().map(|own| {
+        let mut value = own.value();
+        value.set(MARK, "true".into());
+        value.to_yaml() + "\n"
+    });
+    Ok(documents.collect::<Vec<_>>().join("---\n"))
+}
+
 struct Placeholder {
     stage: Arc<Stage>,
     folder: String,
@@ -152,13 +169,13 @@ impl Inflator for Placeholder {
     fn build(&self, manifests: &str) -> Result<String, String> {
         const NAME: &str = ".inflated.yaml";
         let (mut stage, path) = (Stage::clone(&self.stage), path::child(&self.folder, NAME));
-        let file = Arc::new(File::new(&path, manifests));
+        let file = Arc::new(File::new(&path, marked(manifests)?));
         stage.files.insert(path.clone(), Staged::Manifests(file));
         if let Some(own) = stage.kustomizations.get_mut(&self.folder) {
             let resources = [own.value.list("resources"), &[NAME.into()]].concat();
             own.value.set(["resources"], resources.into());
         }
-        stage.drop_orphaned_patches();
+        stage.drop_orphaned_steps();
         let printed = self.runner.program().ok_or(NO_PROGRAM)?.build(&stage)?;
         let resources = Output::parse(&printed)?.resources(&stage);
         let own = resources

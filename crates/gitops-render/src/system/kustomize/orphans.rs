@@ -1,5 +1,5 @@
-//! Patches for a remote resource or a chart that was left out. kustomize fails on a patch that has
-//! no target of its own and matches nothing, which would hide all the rest of the build.
+//! Steps for a remote resource or a chart that was left out. kustomize fails on a patch, a count or
+//! a replacement that names nothing in its build, which would hide all the rest of that.
 
 use std::collections::{HashMap, HashSet};
 
@@ -24,7 +24,7 @@ struct Local {
 }
 
 impl Stage {
-    pub(in crate::system) fn drop_orphaned_patches(&mut self) {
+    pub(in crate::system) fn drop_orphaned_steps(&mut self) {
         let incomplete: HashSet<_> = (self.left_out.iter())
             .filter_map(|own| own.place.file.as_deref())
             .chain(self.inflations.iter().map(|own| own.kustomization.as_str()))
@@ -34,24 +34,31 @@ impl Stage {
             .iter()
             .filter(|_| !incomplete.is_empty());
         let changed = all.filter_map(|(folder, own)| {
-            let has_patches = |key: &&str| !own.value.list(key).is_empty();
-            ["patches", "patchesStrategicMerge"]
-                .iter()
-                .find(|key| has_patches(key))?;
+            let steps = [
+                "patches",
+                "patchesStrategicMerge",
+                "replicas",
+                "replacements",
+            ];
+            steps.iter().find(|key| !own.value.list(key).is_empty())?;
             // A Component patches whatever lists it.
             let is_component = own.value.text("kind") == Some("Component");
             let local = self.local(if is_component { &self.root } else { folder }, &incomplete);
-            (local.is_incomplete).then(|| {
-                (
-                    folder.clone(),
-                    self.without_orphans(folder, own.value.clone(), &local),
-                )
-            })
+            local.is_incomplete.then(|| (folder.clone(), local))
         });
-        for (folder, value) in changed.collect::<Vec<_>>() {
-            self.kustomizations
-                .entry(folder)
-                .and_modify(|own| own.value = value);
+        for (folder, local) in changed.collect::<Vec<_>>() {
+            let Some(mut own) = self.kustomizations.remove(&folder) else {
+                continue;
+            };
+            own.value = self.without_orphans(&folder, own.value, &local);
+            if self.drop_replacements(&folder, &mut own.value, &local) {
+                let doubt = format!(
+                    "a replacement of {} takes its value from what was not built",
+                    own.file.path
+                );
+                self.doubt.get_or_insert(doubt);
+            }
+            self.kustomizations.insert(folder, own);
         }
     }
 
@@ -76,7 +83,48 @@ impl Stage {
                 replace(entry, rest, |rest| Value::mapping([("patch", rest.into())]))
             });
         }
+        if let Some(Value::Sequence(entries)) = kustomization.get_mut("replicas") {
+            let kinds = [
+                "Deployment",
+                "ReplicaSet",
+                "ReplicationController",
+                "StatefulSet",
+            ];
+            entries.retain(|own| {
+                kinds
+                    .iter()
+                    .any(|kind| local.may_have(Some(kind), own.text("name")))
+            });
+        }
         kustomization
+    }
+
+    /// Gives whether one of those that go could have changed a resource that stays.
+    fn drop_replacements(&self, folder: &str, kustomization: &mut Value, local: &Local) -> bool {
+        let Some(Value::Sequence(entries)) = kustomization.get_mut("replacements") else {
+            return false;
+        };
+        let inlined = |entry: &Value| {
+            let file = entry
+                .text("path")
+                .and_then(|own| self.text_at(&path::join(folder, own)?));
+            match file.and_then(|own| Value::parse(own.source()).ok()) {
+                Some(Value::Sequence(all)) => all,
+                other => vec![other.unwrap_or(entry.clone())],
+            }
+        };
+        let may_select = |selector: Option<&Value>| {
+            selector.is_none_or(|own| local.may_have(own.text("kind"), own.text("name")))
+        };
+        let (kept, dropped): (Vec<_>, Vec<_>) = entries
+            .iter()
+            .flat_map(inlined)
+            .partition(|own| may_select(own.get("source")));
+        if !dropped.is_empty() {
+            *entries = kept;
+        }
+        let mut targets = dropped.iter().flat_map(|own| own.list("targets"));
+        targets.any(|own| may_select(own.get("select")))
     }
 
     /// `incomplete` are the paths of the files that have lost an entry.
@@ -131,14 +179,21 @@ impl Local {
         }
     }
 
-    /// `None` if there are none. A patch is no orphan if a prefix, a suffix or another step could have
-    /// given a local resource its name.
+    /// A prefix, a suffix or another step could have given a local resource the name.
+    fn may_have(&self, kind: Option<&str>, name: Option<&str>) -> bool {
+        let of_kind = self
+            .names
+            .iter()
+            .filter(|(own, _)| kind.is_none_or(|kind| *own == kind));
+        let mut names = of_kind.flat_map(|(_, all)| all);
+        names.any(|own| name.is_none_or(|name| name.contains(own)))
+            || name.is_some_and(|name| self.renamings.iter().any(|own| own.contains(name)))
+    }
+
+    /// `None` if there are none.
     fn without_orphans(&self, patches: &str) -> Option<String> {
-        let is_orphan = |patch: &Resource<'_>| {
-            let mut names = self.names.get(patch.kind()).into_iter().flatten();
-            !names.any(|own| patch.name().contains(own))
-                && !self.renamings.iter().any(|own| own.contains(patch.name()))
-        };
+        let is_orphan =
+            |patch: &Resource<'_>| !self.may_have(Some(patch.kind()), Some(patch.name()));
         let manifests = Manifests::parse([Source::new(patches)]).ok()?;
         let (orphans, rest): (Vec<_>, Vec<_>) = manifests.resources().partition(is_orphan);
         let rest: Vec<_> = rest

@@ -80,8 +80,8 @@ struct Stager<'t> {
     tree: Tree<'t>,
     remotes: Remotes,
     stage: Stage,
-    /// The folders on the way to the present one.
-    trail: Vec<String>,
+    /// The folders on the way to the present one, each with the namespace that it sets.
+    trail: Vec<(String, Option<String>)>,
 }
 
 impl Stage {
@@ -118,6 +118,14 @@ impl Stage {
         self.files.values().filter_map(|staged| match staged {
             Staged::Manifests(file) => Some(file),
             Staged::Text(_) | Staged::Binary(_) => None,
+        })
+    }
+
+    /// The paths of the other files that kustomize itself reads.
+    pub(in crate::system) fn data(&self) -> impl Iterator<Item = &String> {
+        self.files.values().filter_map(|staged| match staged {
+            Staged::Text(file) => Some(&file.path),
+            Staged::Manifests(_) | Staged::Binary(_) => None,
         })
     }
 
@@ -160,8 +168,10 @@ impl Stager<'_> {
             file,
             plugins,
         };
-        self.trail.push(folder.to_owned());
-        for inflation in Inflation::all_in(self.tree, folder, &own.file, &own.value) {
+        let namespace = own.value.text("namespace").map(str::to_owned);
+        self.trail.push((folder.to_owned(), namespace));
+        let namespace = self.trail.iter().rev().find_map(|(_, own)| own.as_deref());
+        for inflation in Inflation::all_in(self.tree, folder, &own.file, &own.value, namespace) {
             self.stage
                 .inputs
                 .extend(local_chart::inputs(&inflation.release));
@@ -247,7 +257,7 @@ impl Stager<'_> {
     }
 
     fn add_folder(&mut self, visit: Visit<'_>, folder: &str) {
-        if self.trail.iter().any(|own| own == folder) || self.trail.len() >= DEEPEST {
+        if self.trail.iter().any(|(own, _)| own == folder) || self.trail.len() >= DEEPEST {
             self.stage.has_cycle = true;
             let (file, folder) = (&visit.file.path, path::shown(folder));
             return self.refuse(format!("{file} takes in {folder}, which leads back to it"));

@@ -189,6 +189,10 @@ impl<'f> Finder<'f> {
         path.get(&self.all).unwrap_or(&Value::Null)
     }
 
+    pub(super) fn is_unset(&self, path: &ValuePath) -> bool {
+        path.get(&self.user).is_none()
+    }
+
     /// Whether the user has set a value that the chart does not list. In a chart's own values only
     /// those for its subcharts count.
     pub(super) fn is_unlisted(&self, path: &ValuePath) -> bool {

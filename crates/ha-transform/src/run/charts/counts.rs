@@ -1,6 +1,6 @@
 //! Settling each workload's count before anything else, since a chart renders much by that.
 
-use gitops_render::Schema;
+use gitops_render::{Request, Schema};
 use kustomize_krm::Value;
 
 use super::lab::{Changes, SEVERAL};
@@ -106,7 +106,9 @@ impl Study<'_> {
         };
         let tried = subject.scaling.as_ref().map(|own| (own.purpose, own.count));
         match (&wish.count, tried) {
-            (CountWish::Set(_), _) if value.is_none() => subject.fix_count(floor),
+            (CountWish::Set(_), _) if value.is_none() => {
+                subject.fix_count(floor, &self.lab.request)
+            }
             (CountWish::Set(count), _) => subject.scaling = scaling(*count, Purpose::Planned),
             (CountWish::Held(fact, _), Some((Purpose::Planned, count))) => {
                 subject.give_up_count(&format!("at {count} replicas {fact}"));
@@ -205,7 +207,12 @@ impl Study<'_> {
 
 impl Subject {
     /// It has no value of its own for its count, which is `floor`.
-    fn fix_count(&mut self, floor: Option<u32>) {
+    fn fix_count(&mut self, floor: Option<u32>, request: &Request) {
+        let or_a_step = if request.post_renderers.is_empty() {
+            ""
+        } else {
+            " or its build"
+        };
         let (fact, is_its_own_word) = match &self.against_count {
             Some(AgainstCount::Shared(value)) => (
                 format!("`{value}` is also the count of another workload"),
@@ -217,7 +224,7 @@ impl Subject {
             ),
             None => (
                 format!(
-                    "its chart fixes its count at {}, and has no value that changes it",
+                    "its chart{or_a_step} fixes its count at {}, and no value changes it",
                     floor.unwrap_or(1)
                 ),
                 true,

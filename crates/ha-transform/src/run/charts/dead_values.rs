@@ -33,7 +33,12 @@ pub(super) fn find(lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<De
     // That some workload has the same count may be chance.
     let is_count = |own: &Control| matches!(own, Control::Field(ChartField::Replicas, _));
     let open = suspects(&finder)
-        .filter(|own| !instead(own).contains(&own.path()))
+        // Not the live value, nor one that an alias may have passed on to that.
+        .filter(|own| {
+            instead(own).iter().all(|live| {
+                finder.is_unset(live) || finder.value(live) != finder.value(&own.path())
+            })
+        })
         .filter(|own| is_count(own) || !seems_in_effect(own, &finder, base));
     let dead = open
         .take(MOST_TRIED)

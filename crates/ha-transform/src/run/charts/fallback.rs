@@ -3,6 +3,7 @@
 
 use kustomize_krm::Value;
 
+use super::probe;
 use super::study::Study;
 use super::verify::Piece;
 use crate::kube::IntOrPercent;
@@ -15,7 +16,10 @@ impl Study<'_> {
         let subject = &mut self.subjects[wish.position];
         let has_values = wish.carried.values.iter().any(|(own, _)| *own == part);
         let last_resort = self.keeps_nulls.then_some(Value::Null);
-        if !(has_values && weaken(&mut subject.map, part, last_resort)) {
+        let has_another_way = has_values
+            && weaken(&mut subject.map, part, last_resort)
+            && (self.is_by_flux || probe::has_values(&subject.map, part));
+        if !has_another_way {
             let remedy = "make the change by hand";
             subject
                 .blockers
@@ -25,8 +29,18 @@ impl Study<'_> {
 
     /// Gives whether that is news.
     pub(super) fn block_for_want_of_a_value(&mut self, (wish, part): Piece<'_>) -> bool {
-        let blockers = &mut self.subjects[wish.position].blockers;
-        blockers.insert(part, WriteBlocker::no_value()).is_none()
+        let lacking = wish.carried.dropped.iter().filter(|own| own.0 == part);
+        let blocker = match lacking.map(|(_, field)| field).collect::<Vec<_>>()[..] {
+            [Some(ChartField::AntiAffinity)] => WriteBlocker::no_value_for("`affinity`"),
+            [Some(ChartField::GracePeriod)] => {
+                WriteBlocker::no_value_for("the grace period, which a sleep would use up")
+            }
+            _ => WriteBlocker::no_value(),
+        };
+        self.subjects[wish.position]
+            .blockers
+            .insert(part, blocker)
+            .is_none()
     }
 }
 

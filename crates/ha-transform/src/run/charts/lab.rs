@@ -93,18 +93,10 @@ impl<'p> Lab<'p> {
 
     fn request(&self, stated: &Stated, changes: &[(ValuePath, Value)], schema: Schema) -> Request {
         let (mut request, layers) = (self.request.clone(), &self.layers);
-        let mut values = Value::mapping([]);
-        lay(&mut values, &layers.below);
-        if layers.is_store_the_defaults {
-            request.defaults = Some(stated.values.clone());
-        } else {
-            request.defaults.clone_from(&layers.defaults);
-            lay(&mut values, &stated.values);
-        }
-        layers
-            .above
-            .iter()
-            .for_each(|(_, own)| lay(&mut values, own));
+        request.defaults = (layers.is_store_the_defaults.then_some(&stated.values))
+            .or(layers.defaults.as_ref())
+            .cloned();
+        let mut values = layers.for_helm(&stated.values);
         for (path, value) in changes {
             values.set(path.keys(), value.clone());
         }

@@ -100,6 +100,23 @@ impl<'p> Probe<'p> {
         }
     }
 
+    /// A chart leaves the count out for as long as its autoscaler is on.
+    pub(super) fn search_without_autoscaler(&mut self, position: usize) {
+        let map = &self.maps[position];
+        let Some(autoscaler) = map
+            .autoscaler
+            .as_ref()
+            .filter(|_| !map.has_value(ChartField::Replicas))
+        else {
+            return;
+        };
+        let off = (autoscaler.value.join("enabled"), false.into());
+        let given = [self.given.clone(), vec![off]].concat();
+        let controls = self.finder.controls(Sought::Stated).into_iter();
+        let counts = controls.filter(|own| matches!(own, Control::Field(ChartField::Replicas, _)));
+        self.try_all(&Vec::from_iter(counts.zip(FIRST_COUNT..)), &given);
+    }
+
     /// It halves any batch that the chart refuses.
     fn try_all(&mut self, marked: &[Marked], given: &Changes) {
         if marked.is_empty() {

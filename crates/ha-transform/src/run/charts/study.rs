@@ -11,7 +11,7 @@ use super::counts::Scaling;
 use super::lab::Lab;
 use super::probe::{AgainstCount, Probe, blank_map};
 use super::render::{Id, Render};
-use super::wishes::Wishes;
+use super::wishes::{CountWish, Wishes};
 use super::{dead_values, view};
 use crate::kube::Variable;
 use crate::policy::Policy;
@@ -30,6 +30,8 @@ pub(super) struct Study<'p> {
     pub(super) has_namespace: bool,
     /// Whether a null that is written in its store is sure to reach Helm.
     pub(super) keeps_nulls: bool,
+    /// Whether it can have a post-renderer, and a budget beside it.
+    pub(super) is_by_flux: bool,
     /// As its author wrote it.
     pub(super) base: Render,
     /// At the counts that are being tried, if any are.
@@ -96,6 +98,7 @@ impl<'p> Study<'p> {
             has_namespace: installation.namespace.is_some(),
             keeps_nulls: matches!(&installation.store, Store::Text(_))
                 || matches!(&installation.store, Store::File(own) if own.entry.is_none()),
+            is_by_flux: matches!(installation.store, Store::Release),
             base: Render::default(),
             scaled: None,
             subjects: Vec::new(),
@@ -207,22 +210,33 @@ impl<'p> Study<'p> {
         for sought in [Sought::Stated, Sought::Guessed] {
             probe.search(sought, |position, part| wishes.needs(position, part));
         }
+        for own in wishes
+            .workloads
+            .iter()
+            .filter(|own| own.count == CountWish::Pin)
+        {
+            probe.search_without_autoscaler(own.position);
+        }
         self.seen.dead_values = dead_values::find(&self.lab, &self.base, &probe.maps);
         let found = probe.maps.into_iter().zip(probe.against_counts);
         for (subject, (map, against_count)) in self.subjects.iter_mut().zip(found) {
             (subject.map, subject.against_count) = (map, against_count);
             // What is written under such a value would not be read.
-            let written = subject
+            let budget = subject.map.budget.iter().flat_map(|own| {
+                own.value.iter().flat_map(|path| {
+                    own.switch
+                        .iter()
+                        .chain(&own.takes)
+                        .map(|key| (Part::Budget, path.join(key)))
+                })
+            });
+            let fields = subject
                 .map
                 .values
                 .iter()
-                .map(|(field, path)| (field.part(), path.clone()));
-            let written =
-                written.chain(subject.map.counts().map(|own| (Some(Part::Replicas), own)));
-            for (part, path) in written
-                .filter_map(|(part, path)| Some((part?, path)))
-                .collect::<Vec<_>>()
-            {
+                .filter_map(|(field, path)| Some((field.part()?, path.clone())));
+            let counts = subject.map.counts().map(|own| (Part::Replicas, own));
+            for (part, path) in fields.chain(counts).chain(budget).collect::<Vec<_>>() {
                 if let Some(holder) = self.lab.layers.overrider(&path) {
                     let (cause, remedy) = (format!("{holder} sets `{path}`"), "change it there");
                     subject

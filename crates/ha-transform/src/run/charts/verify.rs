@@ -21,10 +21,12 @@ pub(super) type Piece<'w> = (&'w Wish, Part);
 impl Study<'_> {
     /// Gives whether anything has changed.
     pub(super) fn verify(&mut self, wishes: &Wishes) -> bool {
-        let dropped = wishes
-            .workloads
-            .iter()
-            .flat_map(|own| own.carried.dropped.iter().map(move |part| (own, *part)));
+        let dropped = wishes.workloads.iter().flat_map(|own| {
+            own.carried
+                .dropped
+                .iter()
+                .map(move |(part, _)| (own, *part))
+        });
         let newly_blocked = dropped.filter(|piece| self.block_for_want_of_a_value(*piece));
         if newly_blocked.count() > 0 {
             return true;

@@ -108,7 +108,7 @@ impl Wish {
         let in_values = carried.values.iter().map(|(part, _)| part);
         let mut parts: Vec<_> = in_values
             .chain(&carried.patched)
-            .chain(&carried.dropped)
+            .chain(carried.dropped.iter().map(|(part, _)| part))
             .copied()
             .collect();
         let adds_a_budget = written
@@ -116,13 +116,18 @@ impl Wish {
             .iter()
             .any(|own| matches!(own, Intent::GenerateBudget(_)));
         parts.extend(adds_a_budget.then_some(Part::Budget));
+        let count = match CountWish::of(plan) {
+            // It is the floor of an autoscaler beside the release.
+            CountWish::Set(_) if !parts.contains(&Part::Replicas) => CountWish::Stays,
+            other => other,
+        };
         let wish = Self {
             position: found
                 .release
                 .workloads
                 .iter()
                 .position(|other| ptr::eq(other, own))?,
-            count: CountWish::of(plan),
+            count,
             parts,
             companions: own.map.companions.clone().into_iter().collect(),
             carried,

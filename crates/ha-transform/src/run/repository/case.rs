@@ -72,7 +72,7 @@ impl<'e> Case<'e> {
             view,
             judgement: Judgement::default(),
             live,
-            blocked: Blocked::new(),
+            blocked: Blocked::default(),
             is_outdated: true,
             dropped: BTreeMap::new(),
             first_fixes: Vec::new(),
@@ -109,7 +109,7 @@ impl<'e> Case<'e> {
     /// Blocks the parts of the steps at these positions. A step that was wanted all the same is dropped,
     /// so that every round comes closer to the end.
     pub(super) fn refuse(&mut self, refusals: Vec<(usize, WriteBlocker)>) {
-        let before = self.blocked.clone();
+        let before = self.blocked.parts.clone();
         for (position, blocker) in refusals {
             let step = &self.judgement.steps[position];
             let was_blocked = |(instance, part): &(Instance, _)| {
@@ -121,7 +121,10 @@ impl<'e> Case<'e> {
                 (self.dropped).insert((step.resource, step.action.slot()), blocker.clone());
             }
             for (instance, part) in &step.owners {
-                let parts = self.blocked.entry(instance.clone()).or_default();
+                self.blocked
+                    .recorded
+                    .extend(step.revises.then(|| instance.0.clone()));
+                let parts = self.blocked.parts.entry(instance.clone()).or_default();
                 parts.entry(*part).or_insert(blocker.clone());
             }
             self.is_outdated = true;
@@ -130,7 +133,9 @@ impl<'e> Case<'e> {
 
     /// What was fixable and has lost its fix is still wrong, even if the last plan no longer says so.
     pub(super) fn into_judgement(mut self) -> Judgement {
-        let subject = |own: &Finding| (own.rule, own.subject(), own.field.to_string());
+        // In a release the field is a value, which is known only while it is to be written.
+        let field = |own: &Finding| own.workload.is_none().then(|| own.field.to_string());
+        let subject = |own: &Finding| (own.rule, own.subject(), field(own));
         let reported: BTreeSet<_> = self
             .judgement
             .findings
@@ -148,8 +153,9 @@ impl<'e> Case<'e> {
         let untrue = findings.filter(|(own, _)| own.fixable && dropped.contains_key(&own.resource));
         for (finding, chosen) in untrue.chain(&mut lost) {
             let instance = (finding.resource.clone(), finding.workload.clone());
-            let only = (self.blocked.values().next()).filter(|_| self.blocked.len() == 1);
-            let of_workload = self.blocked.get(&instance).or(only);
+            let blocked = &self.blocked.parts;
+            let only = blocked.values().next().filter(|_| blocked.len() == 1);
+            let of_workload = blocked.get(&instance).or(only);
             let blocker = of_workload.and_then(|all| all.values().next());
             let blocker = blocker.or(dropped.get(&finding.resource).copied());
             withdraw_fix(finding, chosen, blocker);
@@ -161,6 +167,7 @@ impl<'e> Case<'e> {
         for (last, first) in self.judgement.workloads.iter_mut().zip(self.first_plans) {
             let blockers = self
                 .blocked
+                .parts
                 .get(&(last.resource.clone(), last.workload.clone()));
             if blockers.is_some_and(|all| all.values().all(is_outside))
                 && last.subject() == first.subject()

@@ -89,7 +89,7 @@ impl Job<'_> {
         let hearing = Hearing {
             environment,
             view: &view,
-            blocked: &Blocked::new(),
+            blocked: &Blocked::default(),
             live: None,
             strays: &Strays::default(),
         };

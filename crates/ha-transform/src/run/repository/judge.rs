@@ -99,6 +99,7 @@ pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Erro
                 Some(Reader {
                     document: *positions.get(&release.resource)?,
                     reading,
+                    is_skipped: release.is_skipped,
                 })
             });
             judgement.readers.extend(readers);

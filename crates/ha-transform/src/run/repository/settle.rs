@@ -27,7 +27,7 @@ pub(super) fn run(
             .then(|| attempt(job, writer, cases, base));
         let refusals = match attempted.transpose()? {
             Some(Ok(mut edits)) => {
-                values_files::write(job, cases, &mut edits).map_err(Error::Input)?;
+                values_files::write(cases, &mut edits).map_err(Error::Input)?;
                 return Ok(edits);
             }
             Some(Err(refusals)) => refusals,

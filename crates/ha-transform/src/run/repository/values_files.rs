@@ -1,7 +1,7 @@
 //! Steps that are taken in a file of values. The release's own renders have verified them, so all that
 //! is left to ask is whether every other release that reads the file agrees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gitops_render::{Edits, File, path};
 use kustomize_krm::{Error, Source, Value};
@@ -11,7 +11,7 @@ use super::in_place::against_editing;
 use super::{Job, Writing};
 use crate::kube::Selector;
 use crate::policy::SINGLETONS;
-use crate::record::{Draft, Recorded};
+use crate::record::{Draft, ManagedField, Recorded};
 use crate::source::WriteBlocker;
 use crate::source::helm::{Reading, ValuesFile, ValuesText};
 use crate::write::step::{Action, Step};
@@ -21,7 +21,11 @@ pub(super) struct Reader {
     /// The position of the resource that declares it.
     pub(super) document: usize,
     pub(super) reading: Reading,
+    pub(super) is_skipped: bool,
 }
+
+const OF_ITS_OWN: &str =
+    "give the release values of its own, which win over that file's, and run again";
 
 /// The positions of steps in each case, with why each is refused.
 pub(super) fn refusals(
@@ -37,22 +41,29 @@ pub(super) fn refusals(
                 .push((case, reader));
         }
     }
-    let refusal = |step: &Step<usize>| {
-        let file = step.values_file.as_ref()?;
-        let mut others = readers.get(&file.key()).into_iter().flatten();
-        let objection = others
+    let objection = |step: &Step<usize>, file: &ValuesFile| {
+        let (mut others, path) = (
+            readers.get(&file.key()).into_iter().flatten(),
+            &file.file.path,
+        );
+        let known = others
             .find(|(case, reader)| !agrees(case, reader, step))
             .map(|(case, reader)| {
-                let (resource, name) = (
-                    &case.view.documents[reader.document].rendered.reference,
-                    &case.environment.name,
-                );
-                Refusal::new(format!(
-                    "{resource} in {name} takes values from {} too, and must not get this",
-                    file.file.path
-                ))
+                let resource = &case.view.documents[reader.document].rendered.reference;
+                format!(
+                    "{resource} in {} takes values from {path} too, and must not get this",
+                    case.environment.name
+                )
             });
-        let Refusal { cause, remedy } = against_writing(job, &file.file).or(objection)?;
+        let unknown = || job.with_settings(|settings| job.repository.other_reader(settings, path));
+        let unknown = || Some(format!("{} too", unknown().filter(|_| !step.gives_up)?));
+        Some(Refusal::new(known.or_else(unknown)?).advise(OF_ITS_OWN))
+    };
+    let refusal = |step: &Step<usize>| {
+        let Refusal { cause, remedy } = match &step.values_file {
+            Some(file) => against_writing(job, &file.file).or_else(|| objection(step, file)),
+            None => against_patching(job, step),
+        }?;
         Some(WriteBlocker::Refused {
             cause,
             remedy: remedy.unwrap_or(BY_HAND),
@@ -68,13 +79,23 @@ pub(super) fn refusals(
     cases.iter().enumerate().filter_map(of_case).collect()
 }
 
+fn against_patching(job: &Job<'_>, step: &Step<usize>) -> Option<Refusal> {
+    let is_text = matches!(step.action, Action::Set(ManagedField::ValuesText(_), _));
+    let refusal =
+        Refusal::new("a patch would replace all its `values`, and hide any later change to them");
+    (is_text && job.writing == Writing::Patches)
+        .then(|| refusal.advise("move them to `valuesObject`"))
+}
+
 fn against_writing(job: &Job<'_>, file: &File) -> Option<Refusal> {
-    if job.writing == Writing::Patches {
-        let refusal = Refusal::new(format!(
-            "its values are in {}, which no patch reaches",
-            file.path
-        ));
-        return Some(refusal.advise("run `ha-transform render --in-place`"));
+    let out_of_reach = match job.writing {
+        Writing::Patches => Some("no patch reaches"),
+        Writing::Preview => Some("is not printed"),
+        Writing::InPlace => None,
+    };
+    if let Some(why) = out_of_reach {
+        let refusal = Refusal::new(format!("its values are in {}, which {why}", file.path));
+        return Some(refusal.advise("run `ha-transform render` with `--diff` or `--in-place`"));
     }
     // A chart need not have a `values.yaml` yet.
     let is_new = job.repository.file(&file.path).is_none()
@@ -110,11 +131,13 @@ fn agrees(case: &Case<'_>, reader: &Reader, step: &Step<usize>) -> bool {
         // These change no value.
         _ => true,
     };
-    is_overridden || case.judgement.steps.iter().any(is_the_same)
+    is_overridden
+        || (step.gives_up && reader.is_skipped)
+        || case.judgement.steps.iter().any(is_the_same)
 }
 
 /// Adds the files' new texts to the `edits`, which may have changed the same kustomization.
-pub(super) fn write(job: &Job<'_>, cases: &[Case<'_>], edits: &mut Edits) -> Result<(), Error> {
+pub(super) fn write(cases: &[Case<'_>], edits: &mut Edits) -> Result<(), Error> {
     let mut by_file = BTreeMap::<_, (&ValuesFile, Vec<&Action>)>::new();
     for step in cases.iter().flat_map(|own| &own.judgement.steps) {
         let Some(file) = &step.values_file else {
@@ -131,7 +154,7 @@ pub(super) fn write(job: &Job<'_>, cases: &[Case<'_>], edits: &mut Edits) -> Res
             .unwrap_or(file.text().to_owned());
         let text = ValuesText::new(Source::named(&file.path, &old), *entry);
         let new = text.write(&taken(text.read()?, &actions))?;
-        if new != old && job.writing != Writing::Preview {
+        if new != old {
             edits.insert(file.path.clone(), Some(new));
         }
     }
@@ -148,13 +171,18 @@ fn taken(document: Value, actions: &[&Action]) -> Value {
         Action::TakeBack(field, _) => Some(field),
         _ => None,
     }));
+    // Each release that shares the file lists its own.
+    let mut singletons = BTreeSet::new();
     for action in actions {
         match action {
             Action::Set(field, value) => _ = draft.set(field.clone(), value.clone()),
             Action::Forget => draft.forget(),
-            Action::MarkSingletons(all) => draft.annotate(SINGLETONS, all.clone()),
+            Action::MarkSingletons(all) => singletons.extend(all.split(',')),
             Action::TakeBack(..) | Action::Remove | Action::Add(_) | Action::Regenerate(_) => {}
         }
+    }
+    if !singletons.is_empty() {
+        draft.annotate(SINGLETONS, Vec::from_iter(singletons).join(","));
     }
     draft.into_value()
 }

@@ -33,7 +33,7 @@ use kustomize_krm::{Resource, Source};
 pub use self::report::{Amounts, BlockedLayer, Demand, NodeLoad, Outcome, Report, Scenario, Tie};
 use super::{Cluster, Event, Fleet, Rehearsal, capacity};
 pub use super::{Origin, Verdict};
-use crate::inventory::{Inventory, Uninspected};
+use crate::inventory::Inventory;
 use crate::kube::Resources;
 use crate::plan::Plan;
 use crate::policy::Policy;
@@ -129,7 +129,7 @@ pub(crate) fn run<'m>(
     });
     let loads = cluster.nodes.iter().zip(&rehearsal.requested);
     let unfollowed = (inventory.uninspected.iter())
-        .filter(|(_, kind)| *kind == Uninspected::Unfollowed)
+        .filter(|own| inventory.only_points(**own))
         .map(|(resource, _)| *resource);
     let nothing_checked = inventory.has_nothing_to_check() && !policy.ignores(Rule::NothingChecked);
     let unseen = fleet.unseen.iter().map(|(resource, _)| *resource);

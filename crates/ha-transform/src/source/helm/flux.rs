@@ -226,19 +226,29 @@ fn defaults(spec: &Value, chart: Option<&dyn Chart>) -> Result<Option<Value>, St
         .unwrap_or_default()
         .trim_start_matches("./")
         .trim_end_matches('/');
+    let is_packaged = spec
+        .at(["sourceRef", "kind"])
+        .and_then(Value::as_text)
+        .is_none_or(|own| own == "HelmRepository");
+    let is_optional =
+        spec.get("ignoreMissingValuesFiles").is_some_and(is_truthy) && chart.is_some();
     let mut all = None;
     for path in paths
         .filter_map(Value::as_text)
         .filter(|own| !own.is_empty())
     {
-        // In a git repository they are named from its top.
-        let inside = path
-            .trim_start_matches("./")
-            .strip_prefix(&format!("{folder}/"));
-        let values = in_chart(chart, inside.unwrap_or(path));
-        let values =
-            values.map_err(|_| "the chart's `valuesFiles`, which the input does not show")?;
-        lay(all.get_or_insert(Value::mapping([])), &values);
+        // In a git repository or a bucket they are named from its top.
+        let path = path.trim_start_matches("./");
+        let inside = if is_packaged || matches!(folder, "" | ".") {
+            Some(path)
+        } else {
+            path.strip_prefix(&format!("{folder}/"))
+        };
+        match inside.map(|path| in_chart(chart, path)) {
+            Some(Ok(values)) => lay(all.get_or_insert(Value::mapping([])), &values),
+            Some(Err(_)) if is_optional => {}
+            _ => return Err("the chart's `valuesFiles`, which the input does not show".into()),
+        }
     }
     Ok(all)
 }

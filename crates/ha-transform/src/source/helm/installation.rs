@@ -7,7 +7,7 @@ use super::layers::{Layers, Reading};
 use super::reference::ChartReference;
 use super::store::Store;
 use crate::kube::is_release;
-use crate::record::Recorded;
+
 use crate::source::{Scope, WriteBlocker};
 
 #[derive(Clone)]
@@ -58,8 +58,8 @@ impl Installation {
         resource: Resource<'_>,
         chart: Option<&dyn Chart>,
     ) -> Self {
-        let values_in = |store: &Store| {
-            let draft = store.open(resource, Recorded::Keep, &|_| false);
+        let values_in = |store: &Store, recorded| {
+            let draft = store.open(resource, recorded, &|_| false);
             let stated = draft.and_then(|draft| store.stated(draft.value()));
             match stated.map(|own| own.values) {
                 Ok(values) if values.get("sops").is_some() => {

@@ -6,7 +6,7 @@ use kustomize_krm::{Source, Value};
 use super::store::{Store, ValuesFile};
 use super::values::target_keys;
 use crate::policy::chart_map::ValuePath;
-use crate::record::ArgoSource;
+use crate::record::{ArgoSource, Recorded};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layers {
@@ -14,6 +14,8 @@ pub(crate) struct Layers {
     pub(crate) defaults: Option<Value>,
     /// Whether the store is the chart's `values.yaml`.
     pub(crate) is_store_the_defaults: bool,
+    /// Whether a null in the store only takes out what is below, and never reaches Helm.
+    pub(crate) drops_nulls: bool,
     pub(crate) below: Value,
     /// What wins over the store, each with what holds it. The lowest comes first.
     pub(crate) above: Vec<(String, Value)>,
@@ -26,7 +28,7 @@ pub(crate) struct Layers {
 #[derive(Clone, Debug)]
 pub(crate) struct Reading {
     pub(crate) file: ValuesFile,
-    /// The release's values that win over the file's.
+    /// The values of the release's author that win over the file's.
     pub(crate) above: Value,
 }
 
@@ -37,12 +39,27 @@ pub(crate) fn lay(values: &mut Value, over: &Value) {
     }
 }
 
+/// As kustomize lays `valuesInline` on a file, where a null takes its key out.
+fn lay_inline(values: &mut Value, over: &Value) {
+    fn prune(values: &mut Value, over: &Value) {
+        let Some(fields) = values.as_mapping_mut() else {
+            return;
+        };
+        fields.retain(|key, own| {
+            over.get(key).inspect(|over| prune(own, over));
+            over.get(key) != Some(&Value::Null)
+        });
+    }
+    lay(values, over);
+    prune(values, over);
+}
+
 impl Layers {
-    /// The store is the highest layer that can be edited. `own` gives what an Application itself has.
+    /// The store is the highest layer that can be edited. `own` gives what one that can be edited has.
     pub(super) fn of(
         release: &gitops_render::Release,
         chart: Option<&dyn Chart>,
-        own: impl Fn(&Store) -> Result<Value, String>,
+        own: impl Fn(&Store, Recorded) -> Result<Value, String>,
     ) -> (Self, Store, Vec<Reading>) {
         let stores: Vec<_> = release
             .layers
@@ -50,16 +67,24 @@ impl Layers {
             .map(|layer| store_of(layer, release))
             .collect();
         let position = stores.iter().rposition(Option::is_some);
+        let file_at = |position: usize| match stores.get(position)? {
+            Some(Store::File(own)) => Some(own),
+            _ => None,
+        };
+        let defaults = file_at(0).filter(|_| matches!(release.layers[0], Layer::Defaults(_)));
+        let written = position.and_then(file_at);
         let mut layers = Self {
-            is_store_the_defaults: position
-                .is_some_and(|own| matches!(release.layers[own], Layer::Defaults(_))),
+            is_store_the_defaults: defaults
+                .zip(written)
+                .is_some_and(|(a, b)| a.key() == b.key()),
+            drops_nulls: written.is_some_and(|own| !own.text().keeps_nulls()),
             parameters: release.parameters.clone(),
             ..Self::default()
         };
         let mut readings = Vec::<Reading>::new();
         for (index, (layer, store)) in release.layers.iter().zip(&stores).enumerate() {
             let (holder, values) = match (layer, store) {
-                (_, Some(store)) => (String::new(), own(store)),
+                (_, Some(store)) => (String::new(), own(store, Recorded::Keep)),
                 (Layer::Fixed { values, holder }, _) => (holder.clone(), Ok(values.clone())),
                 (Layer::InChart { path, is_optional }, _) => {
                     let values = in_chart(chart, path).or_else(|why| {
@@ -75,8 +100,12 @@ impl Layers {
             let values = values
                 .map_err(|why| layers.unseen.get_or_insert(why))
                 .unwrap_or_default();
+            // What a run writes here must not free a file below for the next run.
+            let authors = store
+                .as_ref()
+                .and_then(|store| own(store, Recorded::SET_ASIDE).ok());
             for reading in &mut readings {
-                lay(&mut reading.above, &values);
+                lay(&mut reading.above, authors.as_ref().unwrap_or(&values));
             }
             if let Some(Store::File(file)) = store {
                 readings.push(Reading {
@@ -87,6 +116,9 @@ impl Layers {
             match position {
                 Some(store) if index > store => layers.above.push((holder, values)),
                 _ if position == Some(index) || matches!(layer, Layer::Defaults(_)) => {}
+                _ if file_at(index).is_some_and(|own| !own.text().keeps_nulls()) => {
+                    lay_inline(&mut layers.below, &values)
+                }
                 _ => lay(&mut layers.below, &values),
             }
         }
@@ -106,17 +138,27 @@ impl Layers {
         (layers, store, readings)
     }
 
+    /// The values that Helm is given, where the store holds `own`. Its parameters are apart.
+    pub(crate) fn for_helm(&self, own: &Value) -> Value {
+        let mut values = Value::mapping([]);
+        lay(&mut values, &self.below);
+        if self.drops_nulls {
+            lay_inline(&mut values, own);
+        } else if !(self.is_store_the_defaults && values.is_blank()) {
+            lay(&mut values, own);
+        }
+        self.above.iter().for_each(|(_, own)| lay(&mut values, own));
+        values
+    }
+
     /// All that the user has set, where the store holds `own`.
     pub(crate) fn merged(&self, own: &Value) -> Value {
         let mut values = Value::mapping([]);
-        let above = self.above.iter().map(|(_, values)| values);
-        for layer in [&self.below, own]
-            .into_iter()
-            .chain(above)
-            .chain([&self.parameter_values()])
-        {
-            lay(&mut values, layer);
+        if self.is_store_the_defaults {
+            lay(&mut values, own);
         }
+        lay(&mut values, &self.for_helm(own));
+        lay(&mut values, &self.parameter_values());
         values
     }
 

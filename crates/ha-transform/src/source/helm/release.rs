@@ -24,7 +24,7 @@ pub(crate) struct Release<'m> {
     pub(crate) status: Status,
     pub(crate) recorded: Recorded,
     /// Whether the policy skips it as a whole.
-    is_skipped: bool,
+    pub(crate) is_skipped: bool,
     /// What its store holds, less what is set aside.
     pub(crate) stated: Stated,
     /// That, with the values from elsewhere.
@@ -181,7 +181,7 @@ impl<'m> Release<'m> {
         let annotations = Annotations::read(resource)?;
         let is_editable =
             self.installation.layers.unseen.is_none() && scope.off_limits(resource).is_none();
-        if is_editable && !scope.is_blocked(resource) {
+        if is_editable && !scope.blocks_record(resource) {
             self.recorded = scope.recorded(resource, &annotations, &Selector::default());
         }
         let draft = self.open(self.recorded)?;
@@ -254,6 +254,11 @@ impl<'m> Release<'m> {
             self.status,
             Status::Unmapped(_) | Status::Untrusted(_) | Status::Failed(_)
         )
+    }
+
+    /// Whether its chart fails with the very values that it is installed with.
+    pub(crate) fn is_broken(&self) -> bool {
+        matches!(self.status, Status::Failed(_)) && self.unseen_values().is_none()
     }
 
     /// What may give it values that the input does not show.

@@ -57,30 +57,26 @@ impl<'t> ValuesText<'t> {
             .filter(|line| !is_ours(line))
             .collect();
         let values = document.at(VALUES);
+        let source = match self.source.name() {
+            Some(name) => Source::named(name, rest.as_str()),
+            None => Source::new(rest.as_str()),
+        };
         let rest = match (self.entry, values.unwrap_or(&Value::Null)) {
             (Some(entry), _) => {
-                kustomize_krm::rewrite(Source::new(rest), |own| set_inline(own, entry, values))?
+                kustomize_krm::rewrite(source, |own| set_inline(own, entry, values))?
             }
             (None, new) if *new == whole => rest,
-            (None, Value::Null) => rest
-                .split_inclusive('\n')
-                .filter(|line| is_filler(line))
-                .collect(),
-            (None, new) if whole == Value::Null => {
-                let gap = if rest.is_empty() || rest.ends_with('\n') {
-                    ""
-                } else {
-                    end
-                };
-                let new = format!("{rest}{gap}{}{end}", new.to_yaml().replace('\n', end));
-                self.require(
-                    Value::parse(Source::new(&new)).ok().as_ref() == values,
-                    "only `null` is there",
-                )?;
-                new
+            (None, new) if new.is_blank() || whole.is_blank() => {
+                let mut lines: Vec<_> = rest.lines().filter_map(without_values).collect();
+                let yaml = new.to_yaml();
+                lines.extend(yaml.lines().filter(|_| *new != Value::Null));
+                lines.into_iter().flat_map(|line| [line, end]).collect()
             }
-            (None, new) => kustomize_krm::rewrite(Source::new(rest), |own| own.clone_from(new))?,
+            (None, new) => kustomize_krm::rewrite(source, |own| own.clone_from(new))?,
         };
+        let is_as_meant = self.entry.is_some()
+            || Value::parse(Source::new(&rest))? == values.cloned().unwrap_or_default();
+        self.require(is_as_meant, "its layout leaves no place for values")?;
         let comments = leads.iter().filter_map(|(key, lead)| {
             let text = document.at(["metadata", "annotations", key])?.as_text()?;
             Some(format!("{lead}{text}{end}"))
@@ -104,8 +100,27 @@ impl<'t> ValuesText<'t> {
             .into_iter()
             .flat_map(ValuePath::keys)
             .fold(top, Path::key);
-        let location = kustomize_krm::locate(self.source.clone(), &field);
+        let mut location = kustomize_krm::locate(self.source.clone(), &field);
+        // Where nothing on the way is there, any line would be a false lead.
+        let first = value.and_then(|own| own.keys().next());
+        let has = |key| Value::parse(self.source.clone()).is_ok_and(|all| all.get(key).is_some());
+        if self.entry.is_none() && !first.is_some_and(has) {
+            location.line = None;
+        }
         (field, location)
+    }
+
+    /// Whether a null among the values reaches Helm. kustomize drops those that it merges.
+    pub(super) fn keeps_nulls(&self) -> bool {
+        let is_replacing = |entry: usize| {
+            let whole = self.parse().unwrap_or_default();
+            whole
+                .list("helmCharts")
+                .get(entry)
+                .and_then(|own| own.text("valuesMerge"))
+                == Some("replace")
+        };
+        self.entry.is_none_or(is_replacing)
     }
 
     fn body(&self) -> &str {
@@ -139,9 +154,13 @@ impl<'t> ValuesText<'t> {
     }
 }
 
-fn is_filler(line: &str) -> bool {
-    let line = line.trim_end();
-    line.is_empty() || line.starts_with('#') || line == "---"
+/// What stays of a line when all the values go.
+fn without_values(line: &str) -> Option<&str> {
+    let content = line.trim();
+    let is_filler = content.is_empty() || content.starts_with('#') || content.starts_with("---");
+    is_filler
+        .then_some(line)
+        .or_else(|| Some(&line[line.find(" # ")? + 1..]))
 }
 
 fn set_inline(kustomization: &mut Value, entry: usize, values: Option<&Value>) {

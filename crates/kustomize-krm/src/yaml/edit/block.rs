@@ -13,6 +13,9 @@ use crate::yaml::{Kind, Layout, Quoting, text};
 /// Gives an entry another value, and keeps the comments that stood in the old one.
 pub(super) fn replace(entry: Entry<'_>, target: &Value, style: Style<'_>) -> Splice {
     let (source, old) = (entry.source(), entry.value);
+    if let Some(splice) = refill(entry, target, style) {
+        return splice;
+    }
     let was_flow = old.layout() == Some(Layout::Flow) && old.children().next().is_some();
     let column = entry.column();
     let lines = style.block_scalar(target, column).filter(|_| !was_flow);
@@ -61,6 +64,32 @@ pub(super) fn replace(entry: Entry<'_>, target: &Value, style: Style<'_>) -> Spl
         }
     }
     Splice::replace(range, new)
+}
+
+/// Gives a literal block other lines, under the header and at the margin that it has.
+fn refill(entry: Entry<'_>, target: &Value, style: Style<'_>) -> Option<Splice> {
+    let (source, old, Value::String(new)) = (entry.source(), entry.value, target) else {
+        return None;
+    };
+    if old.kind() != Kind::Scalar(Quoting::Block) || !style.writes_block_scalars {
+        return None;
+    }
+    let header_end = text::line_end(source, old.start());
+    let new = match source[old.start()..header_end].split_whitespace().next()? {
+        "|" => new.strip_suffix('\n')?,
+        "|-" => new,
+        _ => return None,
+    };
+    let body = header_end..text::line_end(source, old.end()).max(header_end);
+    let first = source[body.clone()]
+        .lines()
+        .find(|line| !line.trim().is_empty())?;
+    let margin = style.line(first.len() - first.trim_start_matches(' ').len());
+    let lines = new.split('\n').flat_map(|line| match line {
+        "" => [style.newline, ""],
+        line => [&margin, line],
+    });
+    Some(Splice::replace(body, lines.collect::<String>()))
 }
 
 pub(super) fn rearrange(steps: &[Step<'_, '_>], style: Style<'_>, splices: &mut Vec<Splice>) {
