@@ -9,6 +9,8 @@ use crate::files::Selection;
 use crate::naming::Naming;
 use crate::{Status, report, terminal};
 
+const MOST_NAMED: usize = 10;
+
 pub(crate) fn run(
     config: &Configured,
     selection: &Selection,
@@ -36,7 +38,15 @@ pub(crate) fn run(
             naming.policies(&mut drills.policies);
         }
     }
-    let reports = drills?.reports;
+    let drills = drills?;
+    if !drills.not_inspected.is_empty() {
+        let names = drills.not_inspected.iter().map(ToString::to_string);
+        terminal::note(&format!(
+            "not rehearsed: {}",
+            report::some_of(names, MOST_NAMED)
+        ));
+    }
+    let reports = drills.reports;
     match options.format {
         DrillFormat::Text => terminal::show(&report::drills(&reports))?,
         DrillFormat::Json => terminal::emit(&report::json::drills(&reports)?)?,

@@ -97,8 +97,8 @@ fn the_drill_fails_for_a_release_that_does_and_names_a_chart_that_may_lack_value
         "{}",
         finished.stdout
     );
-    let report = sandbox
+    sandbox
         .run("ha-transform drill charts/own charts/plain")
+        .says("not rehearsed: Chart own")
         .ok();
-    assert!(report.contains("Chart own"), "{report}");
 }

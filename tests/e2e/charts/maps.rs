@@ -202,7 +202,7 @@ fn chart_map_notices_a_value_that_changes_the_selector() {
         "{app: '{{ .Values.appLabelOverride | default \"web\" }}'}",
     );
     let sandbox = super::with_chart(
-        "{replicas: 1, appLabelOverride: '', podLabels: {}}",
+        "replicas: 1\npodLabels: {}\n# appLabelOverride: dns\n",
         &template,
     );
     sandbox.write(

@@ -59,6 +59,9 @@ pub trait Chart: Send + Sync {
     /// The text of one of its files.
     fn file(&self, path: &str) -> Option<&str>;
 
+    /// The texts of its own templates.
+    fn templates(&self) -> Vec<&str>;
+
     /// Whether a template, its own or a subchart's, has this text.
     fn mentions(&self, text: &str) -> bool;
 

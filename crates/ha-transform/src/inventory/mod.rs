@@ -46,8 +46,7 @@ pub(crate) use self::upgrade::{Render, Upgrade};
 pub(crate) use self::vertical::VerticalAutoscaler;
 pub(crate) use self::volumes::{Access, SharedVolume, Storage};
 pub(crate) use self::workload::Workload;
-use crate::kube::{Count, WorkloadKind, is_release};
-use crate::source::helm::Release;
+use crate::kube::{Count, WorkloadKind};
 use crate::source::{Scope, Sources};
 
 pub(crate) struct Inventory<'m> {
@@ -208,19 +207,9 @@ impl<'m> Inventory<'m> {
 
     /// Whether it stands for what is elsewhere, and not for pods that are known to be unaccounted for.
     pub(crate) fn only_points(&self, (resource, kind): (Resource<'m>, Uninspected)) -> bool {
-        let mut releases = self
-            .sources
-            .releases()
-            .iter()
-            .filter(|own| own.resource == resource)
-            .peekable();
         match kind {
             Uninspected::Unfollowed => true,
-            Uninspected::Chart => {
-                !is_release(resource)
-                    && releases.peek().is_some()
-                    && !releases.any(Release::is_broken)
-            }
+            Uninspected::Chart => self.sources.only_points(resource),
             Uninspected::NoReplicas | Uninspected::Custom => false,
         }
     }

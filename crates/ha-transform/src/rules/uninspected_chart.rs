@@ -26,8 +26,10 @@ fn of_releases<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         if let (Status::Unmapped(why), false) =
             (&release.status, input.policy.skips(release.resource))
         {
+            // Charts that have no name may well be different ones.
+            let chart = &release.installation.chart.chart;
             let (_, releases) = by_chart
-                .entry(&release.installation.chart.chart)
+                .entry((chart, chart.name.is_empty().then_some(release.resource)))
                 .or_insert((why.as_ref(), Vec::new()));
             releases.push(release);
         }

@@ -201,7 +201,6 @@ fn unmodelled(pod: &PodSpec, manifest: &Value) -> Option<&'static str> {
     let has = |key| manifest.get(key).is_some_and(|value| !value.is_blank());
     let scheduler = manifest.text("schedulerName").unwrap_or_default();
     let fields = [
-        (pod.follows_other_pods(), "required pod affinity"),
         (pod.compares_node_labels(), "node affinity by `Gt` or `Lt`"),
         (!["", "default-scheduler"].contains(&scheduler), "scheduler"),
         (has("schedulingGates"), "scheduling gate"),

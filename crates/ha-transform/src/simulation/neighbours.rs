@@ -1,4 +1,4 @@
-//! What pods ask of the pods around them: host ports, anti-affinity and spread.
+//! What pods ask of the pods around them: host ports, affinity and spread.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -9,10 +9,12 @@ use super::cluster::{Cluster, Origin};
 use super::group::{Controller, Group};
 use super::placement::Domain;
 use crate::inventory::Inventory;
-use crate::kube::pod::{PodSpec, Strength};
+use crate::kube::pod::{AffinityTerm, PodSpec, Strength};
 use crate::kube::{Count, HOSTNAME, REVISION, ROLLOUT_REVISION, Selector, ZONE};
 use crate::plan::{Intent, Plan, Taints};
 use crate::policy::Method;
+
+const FOLLOWS_PODS: &str = "its required pod affinity is not modelled";
 
 /// For each topology key, each node's domain: the position of the first node that is in it.
 #[derive(Default)]
@@ -59,6 +61,8 @@ const BY_ONE: Skew = Skew {
 #[derive(Default)]
 pub(super) struct PlacementTerms {
     all: Vec<PlacementTerm>,
+    /// The pods that must be on its node.
+    companions: Option<PlacementTerm>,
     host_ports: Vec<(u32, String)>,
     doubt: Option<&'static str>,
 }
@@ -77,6 +81,16 @@ enum Namespaces {
     Own,
     Listed(Vec<String>),
     All,
+}
+
+impl Namespaces {
+    fn of(term: &AffinityTerm) -> Self {
+        match (&term.namespace_selector, term.namespaces.as_slice()) {
+            (Some(_), _) => Self::All,
+            (None, []) => Self::Own,
+            (None, listed) => Self::Listed(listed.to_vec()),
+        }
+    }
 }
 
 impl PlacementTerms {
@@ -103,6 +117,25 @@ impl PlacementTerms {
             host_ports: pod.host_ports().collect(),
             ..Self::default()
         };
+        let is_plain = |term: &AffinityTerm| {
+            term.topology_key == HOSTNAME
+                && term.namespace_selector.is_none()
+                && term.match_label_keys.is_empty()
+                && term.mismatch_label_keys.is_empty()
+        };
+        terms.companions = pod.only_affinity_term().filter(is_plain).and_then(|term| {
+            Some(PlacementTerm {
+                namespaces: Namespaces::of(&term),
+                ..placement_term(
+                    &term.topology_key,
+                    Strength::Hard,
+                    term.label_selector.as_ref()?,
+                    &[],
+                )
+            })
+        });
+        terms.doubt =
+            (pod.follows_other_pods() && terms.companions.is_none()).then_some(FOLLOWS_PODS);
         for (strength, term) in pod.anti_affinity() {
             let Some(selector) = &term.label_selector else {
                 continue;
@@ -118,13 +151,8 @@ impl PlacementTerms {
                     "its anti-affinity by namespace labels or `mismatchLabelKeys` is not modelled",
                 );
             }
-            let namespaces = match (&term.namespace_selector, term.namespaces.as_slice()) {
-                (Some(_), _) => Namespaces::All,
-                (None, []) => Namespaces::Own,
-                (None, listed) => Namespaces::Listed(listed.to_vec()),
-            };
             terms.all.push(PlacementTerm {
-                namespaces,
+                namespaces: Namespaces::of(term),
                 ..placement_term(
                     &term.topology_key,
                     strength,
@@ -260,8 +288,22 @@ pub(super) fn relate<'m>(
         name,
     };
     for (own, terms) in terms.into_iter().enumerate() {
+        // It asks for nothing if a DaemonSet has those pods wherever it may run.
+        let is_everywhere = |other: usize| {
+            let [own_nodes, others] = [own, other].map(|group| &groups[group].feasible_nodes);
+            other != own
+                && groups[other].controller == Controller::DaemonSet
+                && own_nodes.open().all(|node| others.each[node].is_open())
+        };
+        let unmet = terms.companions.filter(|term| {
+            !term
+                .targets(groups[own].resource, positions, inventory)
+                .into_iter()
+                .any(is_everywhere)
+        });
+        let doubt = terms.doubt.or(unmet.map(|_| FOLLOWS_PODS));
         let group = &mut groups[own];
-        group.doubt = group.doubt.take().or(terms.doubt.map(str::to_owned));
+        group.doubt = group.doubt.take().or(doubt.map(str::to_owned));
         for port in terms.host_ports {
             by_port.entry(port).or_default().push(own);
         }

@@ -18,6 +18,7 @@ pub(crate) use self::declaration::{Declaration, Place, WorkloadKey, split_owner_
 use self::helm::{Inspection, Release, Releases, Status};
 pub(crate) use self::layout::{Blocked, Instance, Layout};
 pub(crate) use self::scope::{Records, Scope};
+use crate::kube::is_release;
 use crate::report::Error;
 
 pub(crate) const INSIDE_A_CHART: &str = "its workloads are inside a chart, which is not rendered";
@@ -71,6 +72,16 @@ impl<'m> Sources<'m> {
             };
             Some((all.first()?.resource, coverage))
         })
+    }
+
+    /// Whether one of those is no HelmRelease, and has no chart that is known to be broken.
+    pub(crate) fn only_points(&self, resource: Resource<'m>) -> bool {
+        let own = || {
+            self.releases()
+                .iter()
+                .filter(|own| own.resource == resource)
+        };
+        !is_release(resource) && own().next().is_some() && !own().any(Release::is_broken)
     }
 
     /// Those among them that cannot be read, each with why.

@@ -475,6 +475,24 @@ fn what_is_not_modelled_or_not_seen_is_unknown() {
 }
 
 #[test]
+fn affinity_to_a_daemon_set_asks_for_nothing_where_that_runs_on_every_node() {
+    let follower = || {
+        web().pod(&format!(
+        "affinity: {{podAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{{topologyKey: {HOST}, labelSelector: {{matchLabels: {{app: agent}}}}}}]}}}}"
+    ))
+    };
+    assert!(!drill("", &[follower(), daemon_set()]).0.failed);
+    let confined = daemon_set().pod("nodeSelector: {topology.kubernetes.io/zone: a}");
+    for agent in [confined, workload("Deployment", "agent")] {
+        drill(&nodes("count: 2, zones: [a, b]"), &[follower(), agent]).has(
+            Fit,
+            Unknown,
+            "required pod affinity",
+        );
+    }
+}
+
+#[test]
 fn unseen_pods_put_all_room_in_doubt_until_they_are_skipped() {
     let objects = [
         web(),

@@ -1,6 +1,7 @@
 //! Where a chart map must not be applied, or must do less.
 
-use ha_transform::{Source, Transformer};
+use ha_transform::drill::{Report, Scenario, Setup, Verdict};
+use ha_transform::{Rule, Source, Transformer};
 
 use crate::fixtures::*;
 use crate::harness::{check, run};
@@ -157,4 +158,91 @@ fn two_releases_of_one_name_are_reported_at_their_own_places() {
         text.contains("HelmRelease flux/b at b.yaml:1") && text.contains("at a.yaml:"),
         "{text}"
     );
+}
+
+#[test]
+fn a_mirror_that_the_policy_names_gets_the_map() {
+    let source = |url| {
+        object("source.toolkit.fluxcd.io/v1", "HelmRepository", "charts")
+            .spec(&format!("url: '{url}'"))
+    };
+    let spec = "mirrors: [oci://registry.example.com/mirror]";
+    run(
+        spec,
+        &[
+            release("metrics-server", ""),
+            source("oci://registry.example.com/mirror/"),
+        ],
+    )
+    .has("spec.values.replicas", "2");
+    run(
+        spec,
+        &[
+            release("metrics-server", ""),
+            source("oci://registry.example.com/mirrored"),
+        ],
+    )
+    .is_unchanged();
+}
+
+#[test]
+fn a_map_serves_an_application_as_far_as_its_chart_has_values() {
+    let source = "source: {repoURL: 'https://charts.jetstack.io', chart: cert-manager, targetRevision: v1.16.2}";
+    run(
+        "",
+        &[object("argoproj.io/v1alpha1", "Application", "cert-manager").spec(source)],
+    )
+    .has("spec.source.helm.valuesObject.webhook.replicaCount", "2")
+    .has(
+        "spec.source.helm.valuesObject.webhook.podDisruptionBudget.enabled",
+        "true",
+    )
+    .reports(
+        "warning[abrupt-shutdown]",
+        "its chart has no value for this",
+    )
+    .has_budgets(0);
+}
+
+#[test]
+fn the_releases_of_a_chart_that_is_not_at_hand_are_one_finding() {
+    let of = |chart, namespace| release(chart, "").namespace(namespace);
+    let text = stream(&[of("shop", "a"), of("blog", "a"), of("shop", "b")]);
+    let review = Transformer::new().review([Source::new(text)]).unwrap();
+    let own = review
+        .findings
+        .iter()
+        .filter(|own| own.rule == Rule::UninspectedChart);
+    let own: Vec<_> = own
+        .map(|own| (own.related.len(), own.remedy.contains("--fetch")))
+        .collect();
+    assert_eq!((own, review.not_inspected), (vec![(1, true), (0, true)], 3));
+}
+
+#[test]
+fn a_mapped_release_is_rehearsed_and_what_stays_unknown_can_be_allowed() {
+    let drill = |chart, setup| {
+        let text = stream(&[release(chart, "")]);
+        Transformer::new()
+            .drill([Source::new(text)], setup)
+            .unwrap()
+    };
+    let worst = |report: Report, scenario| {
+        let own = report
+            .outcomes
+            .into_iter()
+            .filter(|own| own.scenario == scenario);
+        own.map(|own| own.verdict).max()
+    };
+    for scenario in [Scenario::Drain, Scenario::Rollout] {
+        assert_eq!(
+            worst(drill("cert-manager", Setup::new()), scenario),
+            Some(Verdict::Ok)
+        );
+    }
+    let before = drill("cert-manager", Setup::new().as_written().allowing_unknown());
+    assert!(before.failed);
+    assert_eq!(worst(before, Scenario::Drain), Some(Verdict::Outage));
+    assert!(drill("shop", Setup::new()).failed);
+    assert!(!drill("shop", Setup::new().allowing_unknown()).failed);
 }

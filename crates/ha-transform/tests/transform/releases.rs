@@ -1,4 +1,4 @@
-//! Workloads inside HelmReleases. `tests/e2e/helm.rs` renders the results with the real Helm.
+//! Workloads inside HelmReleases. `tests/e2e/charts` renders the results with the real Helm.
 
 use ha_transform::{Role, Source, Transformer};
 use pretty_assertions::assert_eq;

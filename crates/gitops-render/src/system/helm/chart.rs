@@ -132,6 +132,15 @@ impl Chart for HelmChart {
         self.package.text(path)
     }
 
+    fn templates(&self) -> Vec<&str> {
+        let own = self
+            .package
+            .files()
+            .filter(|(path, _)| path.starts_with("templates/"));
+        own.filter_map(|(_, bytes)| str::from_utf8(bytes).ok())
+            .collect()
+    }
+
     fn mentions(&self, text: &str) -> bool {
         let finder = memchr::memmem::Finder::new(text);
         let mut files = self.package.files();

@@ -82,11 +82,20 @@ impl PodSpec {
     }
 
     pub(crate) fn follows_other_pods(&self) -> bool {
-        let required = self
-            .affinity
-            .as_ref()
-            .and_then(|affinity| affinity.pod_affinity.get(REQUIRED));
-        required.is_some_and(|terms| !terms.is_blank())
+        self.required_affinity().is_some()
+    }
+
+    /// Its required pod affinity, if that is one term.
+    pub(crate) fn only_affinity_term(&self) -> Option<super::AffinityTerm> {
+        match self.required_affinity()?.items() {
+            [only] => only.read().ok(),
+            _ => None,
+        }
+    }
+
+    fn required_affinity(&self) -> Option<&Value> {
+        let required = self.affinity.as_ref()?.pod_affinity.get(REQUIRED);
+        required.filter(|terms| !terms.is_blank())
     }
 }
 

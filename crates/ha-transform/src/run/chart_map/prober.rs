@@ -1,5 +1,7 @@
 //! Trying single values on a chart, for what a map has to foresee and a render simply shows.
 
+use std::collections::BTreeSet;
+
 use gitops_render::Schema;
 use kustomize_krm::Value;
 
@@ -48,6 +50,21 @@ impl<'c> Prober<'c> {
                 .is_some_and(|own| is_likely(&key.to_lowercase(), own))
         };
         self.keys.iter().filter(is_it).cloned().collect()
+    }
+
+    /// Those that a template reads though the values lack them, or have them only in a comment.
+    pub(super) fn unlisted_keys(&self) -> BTreeSet<Key> {
+        let templates = self.lab.chart.templates();
+        let uses = templates
+            .iter()
+            .flat_map(|own| own.split(".Values.").skip(1));
+        let keys = uses.filter_map(|own| {
+            own.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.'))
+                .next()
+        });
+        keys.filter(|own| self.default_of(own).is_none())
+            .map(str::to_owned)
+            .collect()
     }
 
     pub(super) fn named(&self, names: &[&str]) -> Vec<Key> {

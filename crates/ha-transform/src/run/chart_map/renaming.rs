@@ -44,8 +44,10 @@ pub(super) fn find(prober: &Prober<'_>, scaled: &Render) -> Vec<ValuePath> {
             .try_with(changes)
             .map(|render| identities(&render) != identities(scaled))
     };
-    let mut found = Vec::new();
-    halve(&prober.keys(is_likely), &renames, &mut found);
+    let (mut keys, mut found) = (prober.keys(is_likely), Vec::new());
+    let unlisted = prober.unlisted_keys().into_iter();
+    keys.extend(unlisted.filter(|own| is_likely(&own.to_lowercase(), &Value::Null)));
+    halve(&keys, &renames, &mut found);
     found
 }
 
@@ -53,7 +55,9 @@ fn sample(key: &str, default: Option<&Value>) -> Value {
     match default {
         Some(Value::Literal(_)) => true.into(),
         Some(Value::Mapping(_)) => Value::mapping([("probe", "probe".into())]),
-        Some(Value::Null) if key.ends_with("abels") => Value::mapping([("probe", "probe".into())]),
+        Some(Value::Null) | None if key.ends_with("abels") => {
+            Value::mapping([("probe", "probe".into())])
+        }
         _ => "probe".into(),
     }
 }

@@ -309,7 +309,7 @@ impl<'f> Finder<'f> {
             .into_iter()
             .flat_map(|(key, own)| whole(own, Some(key)))
             .collect(),
-            "rollingupdate" if is_mapping => vec![self.apart(&parent, path)],
+            _ if name.ends_with("rollingupdate") && is_mapping => vec![self.apart(&parent, path)],
             "nodeselector" if is_mapping => field(ChartField::NodeSelector),
             "podlabels" if is_mapping => field(ChartField::PodLabels),
             "tolerations" if !is_scalar => field(ChartField::Tolerations),

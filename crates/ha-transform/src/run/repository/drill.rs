@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use gitops_render::{Edits, Environment, Reach};
-use kustomize_krm::{Manifests, Source};
+use kustomize_krm::{Manifests, ResourceRef, Source};
 
 use super::judge::{self, Hearing};
 use super::policies::{PolicyUse, Uses};
@@ -21,6 +21,8 @@ pub struct Drills {
     /// One for each cluster or root that has pods, and one for the files that nothing builds. If
     /// nothing has pods, there is one for each all the same.
     pub reports: Vec<Report>,
+    /// What deploys pods that were not rehearsed, in the clusters and roots that have no report.
+    pub not_inspected: Vec<ResourceRef>,
     /// The policies that applied.
     pub policies: Vec<PolicyUse>,
 }
@@ -51,11 +53,15 @@ impl Job<'_> {
             reports.push(self.rehearse(&manifests, scope, setup)?);
         }
         let has_pods = |own: &Report| !own.outcomes.is_empty() || !own.failed_builds.is_empty();
-        if reports.iter().any(has_pods) {
-            reports.retain(has_pods);
-        }
+        let has_any = reports.iter().any(has_pods);
+        let idle = reports.extract_if(.., |own| has_any && !has_pods(own));
+        let not_inspected = idle.flat_map(|own| own.not_inspected).collect();
         let policies = uses.into_list();
-        Ok(Drills { reports, policies })
+        Ok(Drills {
+            reports,
+            not_inspected,
+            policies,
+        })
     }
 
     /// The cluster's policy describes the nodes. Builds under another are hardened by that first.

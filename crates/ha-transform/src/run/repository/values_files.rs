@@ -25,7 +25,7 @@ pub(super) struct Reader {
 }
 
 const OF_ITS_OWN: &str =
-    "give the release values of its own, which win over that file's, and run again";
+    "give the release a file or a `valuesObject` of its own and run again, or set it by hand";
 
 /// The positions of steps in each case, with why each is refused.
 pub(super) fn refusals(
