@@ -12,6 +12,7 @@ mod manifests;
 #[expect(dead_code, reason = "its peak memory includes that of children")]
 #[path = "../support/meter.rs"]
 mod meter;
+mod releases;
 mod scratch;
 mod shapes;
 mod watch;
@@ -39,11 +40,14 @@ fn main() -> Result<()> {
         .filter(|shape| is_wanted(shape.title))
         .collect();
     ensure!(
-        is_wanted(fleet::TITLE) || !shapes.is_empty(),
+        is_wanted(fleet::TITLE) || is_wanted(releases::TITLE) || !shapes.is_empty(),
         "no title has that word"
     );
     if is_wanted(fleet::TITLE) {
         fleet::table(sized(fleet::APPS))?;
+    }
+    if is_wanted(releases::TITLE) {
+        releases::table(sized(releases::COUNT))?;
     }
     if !shapes.is_empty() {
         println!("{}", growth::HEADER);
