@@ -5,16 +5,12 @@ use std::path::Path;
 use pretty_assertions::assert_eq;
 use serde_json::Value;
 
-use super::{COUNT, deploy, faults, workload};
-use crate::support::{Sandbox, all_of, assert_expected, budgets, policy, read, repository};
+use super::{COUNT, copy_chart, deploy, faults, workload};
+use crate::support::{Sandbox, all_of, assert_expected, budgets, policy, read};
 
 fn with_chart() -> Sandbox {
     let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(
-        repository().join("tests/charts/quirky"),
-        sandbox.path("chart"),
-    )
-    .unwrap();
+    copy_chart(&sandbox, "quirky", "chart");
     sandbox
 }
 

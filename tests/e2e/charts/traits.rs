@@ -293,3 +293,37 @@ fn a_chart_that_insists_on_another_charts_api_is_rendered() {
         2
     );
 }
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn an_autoscalers_floor_is_raised_through_the_count_or_else_reported() {
+    let chart = |count: &str, floor: &str| {
+        let autoscaler = format!(
+            "---\napiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {{name: web}}\nspec:\n  \
+             scaleTargetRef: {{kind: Deployment, name: web}}\n  maxReplicas: 4\n  minReplicas: {floor}\n"
+        );
+        with_chart(
+            "replicas: 1",
+            &(workload("web", [count, "", ""]) + &autoscaler),
+        )
+    };
+    for count in [COUNT, ""] {
+        let sandbox = chart(count, "{{ .Values.replicas }}");
+        let deployed = deploy(
+            &sandbox,
+            "charts/own",
+            &harden(&sandbox, &release("own", ANY)),
+        );
+        assert_eq!(
+            spec_of("HorizontalPodAutoscaler", &deployed)["minReplicas"],
+            2
+        );
+    }
+
+    let found = findings(&chart("", "1"), &release("own", ANY), "--charts charts");
+    assert!(message(&found, "too-few-replicas").contains("no value for its autoscaler's minimum"));
+    assert!(
+        found.iter().all(|own| own["rule"] != "unsafe-replicas"),
+        "{found:#?}"
+    );
+}

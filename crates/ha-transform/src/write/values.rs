@@ -8,9 +8,7 @@ use crate::inventory::Workload;
 use crate::kube::Limit;
 use crate::plan::{Intent, Plan};
 use crate::policy::Method;
-use crate::policy::chart_map::{
-    ChartAutoscaler, ChartBudget, ChartField, Quirk, ValuePath, WorkloadMap,
-};
+use crate::policy::chart_map::{ChartBudget, ChartField, Quirk, ValuePath, WorkloadMap};
 use crate::record::{Draft, OUR_PATCH, Recorded, WriteEffect};
 use crate::report::Part;
 use crate::source::helm::{ChartWorkload, Release, Stated};
@@ -112,10 +110,7 @@ impl<'a, 'd, 'm> ValuesWriter<'a, 'd, 'm> {
     pub(super) fn write(&mut self, intent: &Intent<'_>) -> WriteEffect {
         let (map, autoscaler) = (self.map(), self.map().autoscaler.as_ref());
         let own = match (intent, field_of(intent)) {
-            (Intent::SetFloor(count), _) => self.set_count(
-                autoscaler.map(ChartAutoscaler::floor_value),
-                count.to_value(),
-            ),
+            (Intent::SetFloor(count), _) => self.set_count(map.floor_value(), count.to_value()),
             (Intent::RemoveAutoscaler(_), _) => self.set_count(
                 autoscaler.map(|own| own.value.join("enabled")),
                 false.into(),

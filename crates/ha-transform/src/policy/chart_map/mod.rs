@@ -113,6 +113,9 @@ pub(crate) struct WorkloadMap {
     /// The lifecycles of its other containers, by name. Only a render shows which it has.
     #[serde(skip)]
     pub(crate) lifecycles: BTreeMap<String, ValuePath>,
+    /// The value for its count, where a render shows that to be its autoscaler's floor too.
+    #[serde(skip)]
+    pub(crate) count_as_floor: Option<ValuePath>,
     #[serde(default, skip_serializing_if = "is_unset")]
     pub(crate) quirks: BTreeSet<Quirk>,
     /// What must be set for several copies to be safe.
@@ -255,6 +258,11 @@ impl ChartAutoscaler {
 }
 
 impl WorkloadMap {
+    pub(crate) fn floor_value(&self) -> Option<ValuePath> {
+        let own = self.autoscaler.as_ref().map(ChartAutoscaler::floor_value);
+        own.or(self.count_as_floor.clone())
+    }
+
     /// A strategy may be in several.
     pub(crate) fn has_value(&self, field: ChartField) -> bool {
         let has = |field| self.values.contains_key(&field);
@@ -267,8 +275,7 @@ impl WorkloadMap {
     /// The values of its count and of its autoscaler's floor.
     pub(crate) fn counts(&self) -> impl Iterator<Item = ValuePath> {
         let own = self.values.get(&ChartField::Replicas).cloned();
-        own.into_iter()
-            .chain(self.autoscaler.iter().map(ChartAutoscaler::floor_value))
+        own.into_iter().chain(self.floor_value())
     }
 
     /// Each value that may be written, or that holds those, with its part of the pattern.
@@ -277,6 +284,7 @@ impl WorkloadMap {
         let counts = self
             .companions
             .keys()
+            .chain(&self.count_as_floor)
             .chain(self.autoscaler.iter().map(|own| &own.value));
         let budget = self.budget.iter().flat_map(|own| &own.value);
         settings

@@ -1,9 +1,10 @@
 //! The values that may set a field of a workload, by their names and shapes.
 
-use kustomize_krm::{Source, Value};
+use kustomize_krm::Value;
 
-use super::lab::{Changes, Lab};
-use crate::kube::{IntOrPercent, Limit};
+use super::control::Control;
+use super::lab::Lab;
+use crate::kube::Limit;
 use crate::policy::chart_map::{BudgetDefaults, ChartBudget, ChartField, ValuePath};
 use crate::report::Part;
 use crate::source::helm::{is_opaque, is_truthy, lay};
@@ -33,20 +34,6 @@ const INSIDE_A_FIELD: [&str; 7] = [
 ];
 const DEEPEST: usize = 8;
 
-/// What a value may set, and where it is.
-#[derive(Clone, Debug)]
-pub(super) enum Control {
-    Field(ChartField, ValuePath),
-    /// A strategy in several values.
-    Apart {
-        kind: Option<ValuePath>,
-        surge: ValuePath,
-        unavailable: ValuePath,
-    },
-    Floor(ValuePath),
-    Budget(ChartBudget),
-}
-
 /// Which values are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::run) enum Sought {
@@ -56,83 +43,6 @@ pub(in crate::run) enum Sought {
     Guessed,
     /// Those that a map only reads.
     Read,
-}
-
-impl Control {
-    pub(super) fn path(&self) -> ValuePath {
-        match self {
-            Self::Field(_, path) | Self::Floor(path) | Self::Apart { surge: path, .. } => {
-                path.clone()
-            }
-            Self::Budget(budget) => budget.value.clone().unwrap_or_default(),
-        }
-    }
-
-    pub(super) fn part(&self) -> Option<Part> {
-        match self {
-            Self::Field(field, _) => field.part(),
-            Self::Apart { .. } => Some(Part::Rollout),
-            Self::Floor(_) => Some(Part::Replicas),
-            Self::Budget(_) => Some(Part::Budget),
-        }
-    }
-
-    /// What sets it to something with this number in it.
-    pub(super) fn changes(&self, mark: u32) -> Changes {
-        match self {
-            Self::Field(field, path) => vec![(path.clone(), sample(*field, mark))],
-            Self::Floor(path) => vec![(path.clone(), mark.into())],
-            Self::Apart {
-                kind,
-                surge,
-                unavailable,
-            } => {
-                let amounts = [
-                    (surge.clone(), mark.into()),
-                    (unavailable.clone(), (mark + 1).into()),
-                ];
-                let kind = kind.iter().map(|own| (own.clone(), "RollingUpdate".into()));
-                kind.chain(amounts).collect()
-            }
-            Self::Budget(budget) => {
-                let limit = Limit::MaxUnavailable(IntOrPercent::Int(mark));
-                let entries = crate::write::budget_entries(budget, &limit, Some("AlwaysAllow"));
-                let entries = entries
-                    .into_iter()
-                    .map(|(key, value)| (self.path().join(key), value));
-                // A null takes a value out, wherever that is from.
-                entries
-                    .map(|(path, value)| (path, value.unwrap_or_default()))
-                    .collect()
-            }
-        }
-    }
-}
-
-fn sample(field: ChartField, mark: u32) -> Value {
-    let template = match field {
-        ChartField::Strategy => {
-            "{type: RollingUpdate, rollingUpdate: {maxSurge: %, maxUnavailable: %%}}"
-        }
-        ChartField::Spread => {
-            "[{topologyKey: probe%, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {a: b}}}]"
-        }
-        ChartField::AntiAffinity => {
-            "{preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, podAffinityTerm: {topologyKey: probe%, labelSelector: {matchLabels: {a: b}}}}]}"
-        }
-        ChartField::Lifecycle => "{preStop: {sleep: {seconds: %}}}",
-        ChartField::NodeSelector | ChartField::PodLabels => "{probe%: probe%}",
-        ChartField::NodeAffinity => {
-            "{requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: probe%, operator: Exists}]}]}}"
-        }
-        ChartField::Tolerations => "[{key: probe%, operator: Exists}]",
-        ChartField::Volumes => "[{name: probe%, emptyDir: {}}]",
-        _ => "%",
-    };
-    let yaml = template
-        .replace("%%", &(mark + 1).to_string())
-        .replace('%', &mark.to_string());
-    Value::parse(Source::new(yaml)).unwrap_or_default()
 }
 
 pub(super) fn is_count(key: &str) -> bool {

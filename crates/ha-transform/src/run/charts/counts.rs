@@ -82,10 +82,10 @@ impl Study<'_> {
 
     /// That of its autoscaler's floor, if it has an autoscaler.
     fn count_value(&self, subject: &Subject) -> Option<ValuePath> {
-        match self.base.autoscalers_of(self.base.get(&subject.id)?).next() {
-            Some(_) => Some(subject.map.autoscaler.as_ref()?.floor_value()),
-            None => subject.map.values.get(&ChartField::Replicas).cloned(),
+        if self.base.is_autoscaled(&subject.id) {
+            return subject.map.floor_value();
         }
+        subject.map.values.get(&ChartField::Replicas).cloned()
     }
 
     fn settle_count(&mut self, wish: &Wish) {
@@ -106,6 +106,10 @@ impl Study<'_> {
         };
         let tried = subject.scaling.as_ref().map(|own| (own.purpose, own.count));
         match (&wish.count, tried) {
+            (CountWish::Set(_), _) if value.is_none() && self.base.is_autoscaled(&subject.id) => {
+                subject.fixed_count =
+                    Some("its chart has no value for its autoscaler's minimum".into());
+            }
             (CountWish::Set(_), _) if value.is_none() => {
                 subject.fix_count(floor, &self.lab.request)
             }

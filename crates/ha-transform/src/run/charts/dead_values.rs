@@ -3,7 +3,8 @@
 use gitops_render::Schema;
 use kustomize_krm::Value;
 
-use super::candidates::{Control, Finder, Sought};
+use super::candidates::{Finder, Sought};
+use super::control::Control;
 use super::lab::Lab;
 use super::render::{BUDGET, Id, Render, with_template};
 use crate::policy::chart_map::{ChartField, ValuePath, WorkloadMap};

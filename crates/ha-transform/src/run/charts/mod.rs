@@ -10,6 +10,7 @@
 //! takes its next step, side by side with the others.
 
 mod candidates;
+mod control;
 mod counts;
 mod dead_values;
 mod fallback;

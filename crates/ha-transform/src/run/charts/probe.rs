@@ -3,7 +3,8 @@
 use gitops_render::Schema;
 use kustomize_krm::Value;
 
-use super::candidates::{Control, Finder, Sought};
+use super::candidates::{Finder, Sought};
+use super::control::Control;
 use super::lab::{Changes, Lab};
 use super::render::{Id, Render, text, with_template};
 use crate::kube::{Count, WorkloadKind};
@@ -258,20 +259,27 @@ fn marked_budget<'r>(object: &'r Value, mark: u32, render: &'r Render) -> Option
     })
 }
 
+fn is_marked(field: ChartField, mark: u32, object: &Value) -> bool {
+    with_template(object)
+        .at(field.keys())
+        .is_some_and(|own| has_mark(own, mark))
+}
+
+fn is_floor(mark: u32, object: &Value, render: &Render) -> bool {
+    (render.autoscalers_of(object))
+        .any(|(own, key)| own.at(["spec", key]).is_some_and(|own| has_mark(own, mark)))
+}
+
 fn lands(control: &Control, mark: u32, object: &Value, render: &Render) -> bool {
-    let is_marked = |field: ChartField, mark| {
-        with_template(object)
-            .at(field.keys())
-            .is_some_and(|own| has_mark(own, mark))
-    };
     match control {
         Control::Field(ChartField::Strategy, _) | Control::Apart { .. } => {
-            is_marked(ChartField::MaxSurge, mark) && is_marked(ChartField::MaxUnavailable, mark + 1)
+            is_marked(ChartField::MaxSurge, mark, object)
+                && is_marked(ChartField::MaxUnavailable, mark + 1, object)
         }
         Control::Field(ChartField::Lifecycle, _) => !marked_containers(object, mark).is_empty(),
-        Control::Field(field, _) => is_marked(*field, mark),
-        Control::Floor(_) => (render.autoscalers_of(object))
-            .any(|(own, key)| own.at(["spec", key]).is_some_and(|own| has_mark(own, mark))),
+        Control::Field(ChartField::Replicas, _) if is_floor(mark, object, render) => true,
+        Control::Field(field, _) => is_marked(*field, mark, object),
+        Control::Floor(_) => is_floor(mark, object, render),
         Control::Budget(_) => marked_budget(object, mark, render).is_some(),
     }
 }
@@ -286,6 +294,14 @@ fn adopt(map: &mut WorkloadMap, control: &Control, mark: u32, object: &Value, re
             _ => {}
         },
         Control::Field(ChartField::Strategy, _) | Control::Apart { .. } if has_rollout => {}
+        Control::Field(ChartField::Replicas, path) => {
+            if is_floor(mark, object, render) {
+                map.count_as_floor.get_or_insert(path.clone());
+            }
+            if is_marked(ChartField::Replicas, mark, object) {
+                map.values.entry(ChartField::Replicas).or_insert(path);
+            }
+        }
         Control::Field(field, path) => _ = map.values.entry(field).or_insert(path),
         Control::Apart {
             kind,

@@ -124,6 +124,11 @@ impl Render {
         })
     }
 
+    pub(super) fn is_autoscaled(&self, id: &Id) -> bool {
+        self.get(id)
+            .is_some_and(|own| self.autoscalers_of(own).next().is_some())
+    }
+
     /// The fewest pods that a workload runs: its autoscaler's floor, or else its count.
     pub(super) fn floor_of(&self, id: &Id) -> Option<u32> {
         let workload = self.get(id)?;

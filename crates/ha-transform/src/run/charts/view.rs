@@ -9,7 +9,7 @@ use super::render::{Id, Render, namespace_of};
 use super::study::{NO_NAMESPACE, Study, Subject};
 use crate::kube::{Limit, Variable};
 use crate::policy::ROLE;
-use crate::policy::chart_map::{ChartAutoscaler, ChartField, ValuePath};
+use crate::policy::chart_map::{ChartField, ValuePath};
 
 /// Their text, and for each workload its position there and those of what comes with it.
 pub(super) fn of(study: &Study<'_>) -> (String, Vec<Vec<usize>>) {
@@ -53,12 +53,7 @@ pub(super) fn of(study: &Study<'_>) -> (String, Vec<Vec<usize>>) {
             restore(
                 &mut objects[own],
                 key,
-                subject
-                    .map
-                    .autoscaler
-                    .as_ref()
-                    .map(ChartAutoscaler::floor_value)
-                    .as_ref(),
+                subject.map.floor_value().as_ref(),
                 study,
             );
             positions.push(own);
