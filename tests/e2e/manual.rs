@@ -107,6 +107,7 @@ fn users_repository() -> Sandbox {
         ("examples", "examples"),
         ("examples/kpt/shop", "my-package"),
         ("helm-plugin", "helm-plugin"),
+        ("tests/charts/plain", ".charts/plain"),
         ("tests/charts/quirky", "chart"),
         ("tests/charts/quirky", "my-chart"),
     ] {

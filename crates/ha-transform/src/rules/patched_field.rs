@@ -10,11 +10,11 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: false,
     summary: "A step that is not carried out could change a workload, which is therefore left alone",
     documentation: "\
-A release's post-renderers are not applied, and in a repository neither are remote steps and
-plugins. Without `kustomize` or `kubectl` on the `PATH`, nor are patches. What such a step sets is
+A release's post-renderers are not applied without its chart, and in a repository remote steps and
+plugins never are. Without `kustomize` or `kubectl` on the `PATH`, nor are patches. What such a step sets is
 not known, and one that could change the workload's role stops every change.
 
-Install kustomize, or pipe in the build that is really deployed.",
+Give the chart, install kustomize, or pipe in the build that is really deployed.",
     checks: &[Check::Workload(patched_field)],
 };
 

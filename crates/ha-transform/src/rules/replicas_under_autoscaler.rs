@@ -42,17 +42,20 @@ fn replicas_under_autoscaler<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Repor
                 "it sets `replicas`, so every apply undoes the work of {}",
                 autoscaler.resource
             );
-            Report::new(owner, Path::new(["spec", "replicas"]), message)
-                .see(
-                    autoscaler.resource,
-                    &Path::new(["spec", "scaleTargetRef"]),
-                    format!("scales it from {}", autoscaler.scale.range()),
-                )
-                .advise("remove `replicas`")
-                .note(
-                    "under client-side apply, first remove it with `kubectl apply \
-                     edit-last-applied`, or the count drops to 1",
-                )
+            let report = Report::new(owner, Path::new(["spec", "replicas"]), message).see(
+                autoscaler.resource,
+                &Path::new(["spec", "scaleTargetRef"]),
+                format!("scales it from {}", autoscaler.scale.range()),
+            );
+            if workload.declaration.is_in_a_render() {
+                return report.advise(
+                    "have the chart leave `replicas` out, by a null count or a post-renderer",
+                );
+            }
+            report.advise("remove `replicas`").note(
+                "under client-side apply, first remove it with `kubectl apply edit-last-applied`, \
+                 or the count drops to 1",
+            )
         });
     report.into_iter().collect()
 }

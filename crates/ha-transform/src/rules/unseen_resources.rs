@@ -12,7 +12,7 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: false,
     summary: "A kustomization or an Application takes in resources that are not in the input",
     documentation: "\
-In a repository, remote entries are left out unless `--fetch` is given, no chart is inflated, and
+In a repository, remote entries are left out unless `--fetch` is given, and
 no plugin or function is run. A Flux Kustomization or an Argo CD Application is followed only if
 its source is the repository itself; `repository.sources` says which are. In a pipe none is
 followed. What they would bring is neither checked nor hardened.

@@ -288,19 +288,8 @@ pub(super) fn relate<'m>(
         name,
     };
     for (own, terms) in terms.into_iter().enumerate() {
-        // It asks for nothing if a DaemonSet has those pods wherever it may run.
-        let is_everywhere = |other: usize| {
-            let [own_nodes, others] = [own, other].map(|group| &groups[group].feasible_nodes);
-            other != own
-                && groups[other].controller == Controller::DaemonSet
-                && own_nodes.open().all(|node| others.each[node].is_open())
-        };
-        let unmet = terms.companions.filter(|term| {
-            !term
-                .targets(groups[own].resource, positions, inventory)
-                .into_iter()
-                .any(is_everywhere)
-        });
+        let unmet = (terms.companions)
+            .filter(|term| !term.is_met_everywhere(own, groups, positions, inventory));
         let doubt = terms.doubt.or(unmet.map(|_| FOLLOWS_PODS));
         let group = &mut groups[own];
         group.doubt = group.doubt.take().or(doubt.map(str::to_owned));
@@ -386,6 +375,26 @@ pub(super) fn relate<'m>(
 }
 
 impl PlacementTerm {
+    /// Whether a DaemonSet has the pods that it asks for on each node that is open to its group.
+    fn is_met_everywhere<'m>(
+        &self,
+        own: usize,
+        groups: &[Group<'m>],
+        positions: &HashMap<Resource<'m>, usize>,
+        inventory: &Inventory<'m>,
+    ) -> bool {
+        let targets = self.targets(groups[own].resource, positions, inventory);
+        let mut others = targets
+            .into_iter()
+            .filter(|other| *other != own)
+            .map(|other| &groups[other]);
+        others.any(|other| {
+            let mut nodes = groups[own].feasible_nodes.open();
+            other.controller == Controller::DaemonSet
+                && nodes.all(|node| other.feasible_nodes.each[node].is_open())
+        })
+    }
+
     fn targets<'m>(
         &self,
         own: Resource<'m>,

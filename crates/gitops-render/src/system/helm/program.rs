@@ -123,7 +123,7 @@ impl Program {
         helm.args(["template", "--no-hooks", "--skip-tests", "--values"])
             .arg(values.path());
         helm.args(arguments(request)).arg(archive);
-        // Collecting garbage less often takes a fifth off a render.
+        // A render is short, so it need not collect garbage as often.
         helm.env("GOGC", "400");
         // Nothing of the user's cluster may show in a render, and none of their plugins is needed.
         helm.env("KUBECONFIG", archive.with_extension("none"));

@@ -111,7 +111,7 @@ impl Study<'_> {
                     Some("its chart has no value for its autoscaler's minimum".into());
             }
             (CountWish::Set(_), _) if value.is_none() => {
-                subject.fix_count(floor, &self.lab.request)
+                subject.fix_count(floor, &self.lab.request);
             }
             (CountWish::Set(count), _) => subject.scaling = scaling(*count, Purpose::Planned),
             (CountWish::Held(fact, _), Some((Purpose::Planned, count))) => {

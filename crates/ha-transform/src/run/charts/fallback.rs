@@ -10,15 +10,16 @@ use crate::kube::IntOrPercent;
 use crate::policy::chart_map::{ChartBudget, ChartField, Quirk, WorkloadMap};
 use crate::report::Part;
 use crate::source::WriteBlocker;
+use crate::source::helm::Store;
 
 impl Study<'_> {
     pub(super) fn fall_back(&mut self, (wish, part): Piece<'_>, cause: String) {
         let subject = &mut self.subjects[wish.position];
         let has_values = wish.carried.values.iter().any(|(own, _)| *own == part);
-        let last_resort = self.keeps_nulls.then_some(Value::Null);
+        let last_resort = self.store.keeps_nulls().then_some(Value::Null);
         let has_another_way = has_values
             && weaken(&mut subject.map, part, last_resort)
-            && (self.is_by_flux || probe::has_values(&subject.map, part));
+            && (matches!(self.store, Store::Release) || probe::has_values(&subject.map, part));
         if !has_another_way {
             let remedy = "make the change by hand";
             subject

@@ -115,7 +115,8 @@ impl<'p> Probe<'p> {
         let given = [self.given.clone(), vec![off]].concat();
         let controls = self.finder.controls(Sought::Stated).into_iter();
         let counts = controls.filter(|own| matches!(own, Control::Field(ChartField::Replicas, _)));
-        self.try_all(&Vec::from_iter(counts.zip(FIRST_COUNT..)), &given);
+        let marked: Vec<_> = counts.zip(FIRST_COUNT..).collect();
+        self.try_all(&marked, &given);
     }
 
     /// It halves any batch that the chart refuses.

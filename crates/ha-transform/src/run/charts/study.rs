@@ -28,10 +28,7 @@ pub(super) struct Study<'p> {
     /// The annotations by which its author says what is wanted of its workloads.
     pub(super) annotations: Vec<(&'static str, Value)>,
     pub(super) has_namespace: bool,
-    /// Whether a null that is written in its store is sure to reach Helm.
-    pub(super) keeps_nulls: bool,
-    /// Whether it can have a post-renderer, and a budget beside it.
-    pub(super) is_by_flux: bool,
+    pub(super) store: Store,
     /// As its author wrote it.
     pub(super) base: Render,
     /// At the counts that are being tried, if any are.
@@ -96,9 +93,7 @@ impl<'p> Study<'p> {
             ),
             annotations: release.annotations_for(""),
             has_namespace: installation.namespace.is_some(),
-            keeps_nulls: matches!(&installation.store, Store::Text(_))
-                || matches!(&installation.store, Store::File(own) if own.entry.is_none()),
-            is_by_flux: matches!(installation.store, Store::Release),
+            store: installation.store.clone(),
             base: Render::default(),
             scaled: None,
             subjects: Vec::new(),

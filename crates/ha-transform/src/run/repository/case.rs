@@ -153,9 +153,9 @@ impl<'e> Case<'e> {
         let untrue = findings.filter(|(own, _)| own.fixable && dropped.contains_key(&own.resource));
         for (finding, chosen) in untrue.chain(&mut lost) {
             let instance = (finding.resource.clone(), finding.workload.clone());
-            let blocked = &self.blocked.parts;
-            let only = blocked.values().next().filter(|_| blocked.len() == 1);
-            let of_workload = blocked.get(&instance).or(only);
+            let parts = &self.blocked.parts;
+            let only = parts.values().next().filter(|_| parts.len() == 1);
+            let of_workload = parts.get(&instance).or(only);
             let blocker = of_workload.and_then(|all| all.values().next());
             let blocker = blocker.or(dropped.get(&finding.resource).copied());
             withdraw_fix(finding, chosen, blocker);

@@ -117,7 +117,7 @@ impl Layers {
                 Some(store) if index > store => layers.above.push((holder, values)),
                 _ if position == Some(index) || matches!(layer, Layer::Defaults(_)) => {}
                 _ if file_at(index).is_some_and(|own| !own.text().keeps_nulls()) => {
-                    lay_inline(&mut layers.below, &values)
+                    lay_inline(&mut layers.below, &values);
                 }
                 _ => lay(&mut layers.below, &values),
             }

@@ -60,6 +60,15 @@ impl Store {
         matches!(self, Self::Release | Self::Object(_))
     }
 
+    /// Whether a null that is written here is sure to reach Helm. A patch drops one in a resource.
+    pub(crate) fn keeps_nulls(&self) -> bool {
+        match self {
+            Self::Text(_) => true,
+            Self::File(own) => own.text().keeps_nulls(),
+            Self::Release | Self::Object(_) | Self::Nowhere(_) => false,
+        }
+    }
+
     /// What is edited: the resource, or else the text's values as a [document](ValuesText::read).
     /// The recorded fields that `stays` picks are not set aside.
     pub(crate) fn open(
