@@ -124,6 +124,7 @@ fn elsewhere_only_what_is_about_charts_asks_for_releases() {
         "policy/target.rs",
         "role/hints.rs",
         "rules/failed_build.rs",
+        "rules/stale_change.rs",
         "rules/unapplied_setting.rs",
         "rules/uninspected_chart.rs",
         "rules/untrusted_chart_map.rs",

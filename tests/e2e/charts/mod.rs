@@ -1,6 +1,7 @@
 //! Releases whose charts the real Helm renders. Each chart is written here, with a real one's traits.
 
 mod argo;
+mod day_two;
 mod faults;
 mod fetch;
 mod flux;

@@ -232,6 +232,15 @@ impl ManagedField {
     /// leave a pair that the API rejects.
     pub(super) fn supports(&self, edited: &Self) -> bool {
         use ManagedField::{BudgetMaxUnavailable, BudgetMinAvailable, MaxSurge, MaxUnavailable};
+        // A chart's values are known here only by their names.
+        let is_named = |field: &Self, word| {
+            field
+                .value_path()
+                .is_some_and(|own| own.to_string().to_lowercase().contains(word))
+        };
+        if is_named(self, "graceperiod") {
+            return *edited == Self::PostRenderer || is_named(edited, "lifecycle");
+        }
         match (self, edited) {
             (Self::StrategyType | MaxSurge | MaxUnavailable, MaxSurge | MaxUnavailable)
             | (Self::Sleep(_) | Self::GracePeriod, Self::Sleep(_))

@@ -36,7 +36,11 @@ fn failed_chart<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
                 site,
                 format!("{} does not render: {why}", installation.chart),
             );
-            let report = report.advise("correct it, or declare the release `skip`");
+            let report = report.advise(if release.kept.is_empty() {
+                "correct it, or declare the release `skip`"
+            } else {
+                "correct it, or run `ha-transform render` with a policy, which writes an earlier run's values afresh"
+            });
             Some(match release.unseen_values() {
                 Some(holder) => report
                     .severity(Severity::Info)

@@ -1,6 +1,7 @@
 use kustomize_krm::{Location, Path, ResourceRef, Severity, Value};
 
-use super::{Check, Definition, Report, WorkloadContext};
+use super::report::Site;
+use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::policy::Policy;
 use crate::record::Revision;
 use crate::report::{Change, Finding, Purpose, Rule};
@@ -18,8 +19,25 @@ that was recorded. It is an info where a generated resource only lacks labels of
 
 The patches that `render --patches` generated are stale once it would write others, and only that
 command updates them.",
-    checks: &[Check::Workload(stale_change)],
+    checks: &[Check::Workload(stale_change), Check::Input(of_releases)],
 };
+
+/// What is stale in a release, and is not fixed by this run.
+fn of_releases<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let reports = input.inventory.sources.releases().iter().filter_map(|release| {
+        let (message, remedy) = match (&release.lost_container, release.against_taking_back()) {
+            (_, Some(why)) => (format!("what an earlier run wrote is not taken back, because {why}"), "give its chart, or take the recorded values out by hand"),
+            (Some(name), None) => (
+                format!("an earlier run's post-renderer patches the container `{name}`, which its chart no longer has, so the API rejects the workload"),
+                "run `ha-transform render` with your policy, or with an empty one",
+            ),
+            (None, None) => return None,
+        };
+        let site = Site::Placed(Some(release.resource), Box::new(release.place_of(None)));
+        Some(Report::on(site, message).advise(remedy))
+    });
+    reports.collect()
+}
 
 fn stale_change<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let fields = context
@@ -115,6 +133,9 @@ fn lowering(context: &WorkloadContext<'_, '_>, revision: &Revision) -> Option<St
     let from = count(&revision.from).filter(|_| is_count)?;
     match count(&revision.to) {
         Some(to) => (to < from).then(|| format!("this lowers the count from {from} to {to}")),
+        None if revision.field.value_path().is_some() => (from > 1).then(|| {
+            format!("this takes the count from {from} back to what its other values give")
+        }),
         None => (from > 1).then(|| format!("this lowers the count from {from} to its default")),
     }
 }

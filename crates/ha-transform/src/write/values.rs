@@ -272,21 +272,12 @@ impl<'a, 'd, 'm> ValuesWriter<'a, 'd, 'm> {
         if let Some(path) = of_first.or(self.map().lifecycles.get(container)) {
             return self.set(Part::Shutdown, path, Some(hooks));
         }
-        // kustomize puts the containers that a patch names first, so it names them all, in order.
-        let earlier = self
-            .patch
-            .at(ChartField::Lifecycle.keys())
-            .map(Value::items);
-        let named =
-            |own: &Value| Value::mapping(own.get("name").map(|name| ("name", name.clone())));
-        let mut patched = earlier.map_or_else(
-            || containers.items().iter().map(named).collect(),
-            <[_]>::to_vec,
-        );
-        if let Some(own) = position.and_then(|own| patched.get_mut(own)) {
-            own.set(["lifecycle"], hooks);
+        // A patch would bring back, with no image, a container that the values later switch off.
+        if containers.items().len() > 1 {
+            return self.drop(Part::Shutdown, Some(ChartField::Lifecycle));
         }
-        self.patch(ChartField::Lifecycle, patched.into())
+        let only = Value::mapping([("name", container.into()), ("lifecycle", hooks)]);
+        self.patch(ChartField::Lifecycle, vec![only].into())
     }
 
     fn set_budget(&mut self, limit: &Limit, unhealthy: Option<&str>) -> WriteEffect {

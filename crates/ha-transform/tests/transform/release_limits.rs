@@ -246,3 +246,13 @@ fn a_mapped_release_is_rehearsed_and_what_stays_unknown_can_be_allowed() {
     assert!(drill("shop", Setup::new()).failed);
     assert!(!drill("shop", Setup::new().allowing_unknown()).failed);
 }
+
+#[test]
+fn election_that_is_off_at_the_top_level_holds_only_the_workload_there() {
+    run(
+        "",
+        &[release("cert-manager", "extraArgs: [--leader-elect=false]")],
+    )
+    .lacks("spec.values.replicaCount")
+    .has("spec.values.cainjector.replicaCount", "2");
+}

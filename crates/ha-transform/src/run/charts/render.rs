@@ -124,6 +124,17 @@ impl Render {
         })
     }
 
+    /// The name of one. A patch for a container that is no longer there leaves such a one.
+    pub(super) fn container_without_image(&self) -> Option<String> {
+        let lists = self
+            .pod_runners()
+            .filter_map(|own| own.at(["spec", "template", "spec", "containers"]));
+        let bare = lists
+            .flat_map(Value::items)
+            .find(|own| own.get("image").is_none())?;
+        Some(text(bare, &["name"]).to_owned())
+    }
+
     pub(super) fn is_autoscaled(&self, id: &Id) -> bool {
         self.get(id)
             .is_some_and(|own| self.autoscalers_of(own).next().is_some())

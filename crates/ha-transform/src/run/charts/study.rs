@@ -16,6 +16,7 @@ use super::{dead_values, view};
 use crate::kube::Variable;
 use crate::policy::Policy;
 use crate::policy::chart_map::{ValuePath, WorkloadMap};
+use crate::record::ManagedField;
 use crate::report::Part;
 use crate::source::helm::{Inspection, Release, Seen, SeenWorkload, Stated, Store};
 use crate::source::{WriteBlocker, WriteBlockers};
@@ -29,6 +30,8 @@ pub(super) struct Study<'p> {
     pub(super) annotations: Vec<(&'static str, Value)>,
     pub(super) has_namespace: bool,
     pub(super) store: Store,
+    /// The fields of an earlier run that stay as they are.
+    kept: Vec<ManagedField>,
     /// As its author wrote it.
     pub(super) base: Render,
     /// At the counts that are being tried, if any are.
@@ -94,6 +97,7 @@ impl<'p> Study<'p> {
             annotations: release.annotations_for(""),
             has_namespace: installation.namespace.is_some(),
             store: installation.store.clone(),
+            kept: release.kept.clone(),
             base: Render::default(),
             scaled: None,
             subjects: Vec::new(),
@@ -127,6 +131,9 @@ impl<'p> Study<'p> {
         match rendered {
             Ok(base) => self.base = base,
             Err(message) => self.failure = Some(message),
+        }
+        if self.kept.contains(&ManagedField::PostRenderer) {
+            self.seen.lost_container = self.base.container_without_image();
         }
         let subject = |id: &Id| Subject {
             id: id.clone(),
@@ -171,6 +178,7 @@ impl<'p> Study<'p> {
             return self.settle_counts(wishes) || self.verify(wishes);
         }
         let is_called_for = wishes.are_any()
+            || self.may_have_raised_a_held_one(wishes)
             || self.has_variable_counts()
             || dead_values::are_likely(&self.lab, &self.base);
         if is_called_for {
@@ -186,6 +194,15 @@ impl<'p> Study<'p> {
         }
         self.seen.doubt = Some("no values were found that do just what is meant".into());
         true
+    }
+
+    fn may_have_raised_a_held_one(&self, wishes: &Wishes) -> bool {
+        let mut held = wishes
+            .workloads
+            .iter()
+            .filter(|own| matches!(own.count, CountWish::Held(..)));
+        !self.kept.is_empty()
+            && held.any(|own| self.base.floor_of(&self.subjects[own.position].id) > Some(1))
     }
 
     fn has_variable_counts(&self) -> bool {

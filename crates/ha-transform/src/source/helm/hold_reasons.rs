@@ -83,13 +83,23 @@ fn election_off(
     let others: Vec<_> = others
         .filter(|other| Some(other) != section(map).as_ref())
         .collect();
+    // The top level is that of the workload which has no key.
+    let has_own_key = section(map).filter(|_| {
+        neighbours
+            .iter()
+            .any(|own| own.values.contains_key(&ChartField::Replicas) && section(own).is_none())
+    });
+    let is_its_own = |key: &String| match &has_own_key {
+        Some(own) => key == own || key == "global",
+        None => !others.contains(key),
+    };
     let mut leaves = values.leaves().into_iter();
     let off = leaves.find(|leaf| {
         let mut settings = Vec::new();
         ConfigEntry::flatten(&leaf.path.join("."), &leaf.value, &mut settings);
         // Unlike a program's config, an empty mapping leaves the chart's defaults.
         !leaf.value.is_blank()
-            && leaf.path.first().is_some_and(|key| !others.contains(key))
+            && leaf.path.first().is_some_and(is_its_own)
             && (settings.iter()).any(|own| Election::of(&own.as_parameter()) == Some(Election::Off))
     })?;
     Some(off.path.join(".").into())

@@ -29,6 +29,8 @@ pub(crate) struct Seen {
     pub(crate) dead_values: Vec<DeadValue>,
     /// The workloads that the edits restart, though they are not for them.
     pub(crate) restarted: Vec<String>,
+    /// One that an earlier run's post-renderer patches, and that the chart no longer has.
+    pub(crate) lost_container: Option<String>,
 }
 
 #[derive(Clone, Default)]

@@ -30,7 +30,7 @@ pub(crate) struct Release<'m> {
     /// That, with the values from elsewhere.
     pub(crate) values: Values,
     /// The fields of an earlier run that stay as they are.
-    pub(super) kept: Vec<ManagedField>,
+    pub(crate) kept: Vec<ManagedField>,
     pub(crate) workloads: Vec<ChartWorkload>,
     pub(super) manifests: Option<Manifests<'static>>,
     /// Its own post-renderers, unless its manifests have been through them.
@@ -38,6 +38,7 @@ pub(crate) struct Release<'m> {
     pub(crate) dead_values: Vec<DeadValue>,
     /// The workloads that its edits restart, though they are not for them.
     pub(crate) restarted: Vec<String>,
+    pub(crate) lost_container: Option<String>,
 }
 
 pub(crate) enum Status {
@@ -154,6 +155,7 @@ impl<'m> Release<'m> {
             patches: Vec::new(),
             dead_values: Vec::new(),
             restarted: Vec::new(),
+            lost_container: None,
         };
         let status = resource.check_unambiguous().and_then(|()| {
             let status = release.look_into(around, inspection);
@@ -254,6 +256,21 @@ impl<'m> Release<'m> {
             self.status,
             Status::Unmapped(_) | Status::Untrusted(_) | Status::Failed(_)
         )
+    }
+
+    /// Why what an earlier run wrote stays though it is skipped, if that is so.
+    pub(crate) fn against_taking_back(&self) -> Option<String> {
+        let has_record = || {
+            self.open(Recorded::Keep)
+                .is_ok_and(|own| own.kept().next().is_some())
+        };
+        let why = match (&self.installation.layers.unseen, &self.status) {
+            (Some(holder), _) => format!("it takes values from {holder}"),
+            (None, Status::Unmapped(_)) => "its chart is not at hand".into(),
+            (None, Status::Failed(_)) => "its chart does not render".into(),
+            _ => return None,
+        };
+        (self.is_skipped && has_record()).then_some(why)
     }
 
     /// Whether its chart fails with the very values that it is installed with.

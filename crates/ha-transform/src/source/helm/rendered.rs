@@ -38,6 +38,7 @@ impl<'m> Release<'m> {
         self.manifests = Some(manifests);
         self.dead_values.clone_from(&seen.dead_values);
         self.restarted.clone_from(&seen.restarted);
+        self.lost_container.clone_from(&seen.lost_container);
         Ok(Status::Rendered)
     }
 
