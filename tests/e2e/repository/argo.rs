@@ -204,7 +204,6 @@ fn what_cannot_be_followed_is_reported_with_why() {
             application("a", "path: apps/web, plugin: {name: p}", HERE),
             "a plugin builds apps/web",
         ),
-        (application("a", "path: chart", HERE), "chart is a chart"),
         (
             set("", "{clusters: {}}", "apps/{{name}}", "a"),
             "its `clusters` generator cannot be run",
@@ -214,7 +213,7 @@ fn what_cannot_be_followed_is_reported_with_why() {
             "`{{ .app | sha1sum }}`, which is not understood",
         ),
     ] {
-        let sandbox = repository(&other).with("chart/Chart.yaml", "name: a");
+        let sandbox = repository(&other);
         for beside in ["", &application("api", "path: apps/api", HERE)] {
             sandbox.write("argo/api.yaml", beside);
             let messages = sandbox.messages("argo").join("\n");

@@ -50,19 +50,23 @@ fn it_is_the_users_alone_and_has_no_secrets_data() {
     let home = Sandbox::new().with("version", "");
     assert_eq!([(); 2].map(|()| builds_for(&sandbox, &home, "")), [2, 1]);
 
-    let mode = |path: &str| home.path(path).metadata().unwrap().permissions().mode() & 0o777;
-    let entries = home.files("cache/ha-transform/renders");
+    let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
+    let folder = home.path("cache/ha-transform/renders");
+    let entries: Vec<_> = folder
+        .read_dir()
+        .unwrap()
+        .map(|own| own.unwrap().path())
+        .collect();
     assert_eq!(
-        (entries.len(), mode("cache/ha-transform/renders")),
-        (1, 0o700)
+        (entries.len(), mode(&folder), mode(&entries[0])),
+        (1, 0o700, 0o600)
     );
-    for (name, text) in entries {
-        assert_eq!(mode(&format!("cache/ha-transform/renders/{name}")), 0o600);
-        assert!(
-            text.contains("kind: Secret") && !text.contains("hunter"),
-            "{text}"
-        );
-    }
+    let bytes = std::fs::read(&entries[0]).unwrap();
+    let text = String::from_utf8_lossy(&bytes);
+    assert!(
+        !text.contains("kind: Secret") && !text.contains("hunter"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -72,7 +76,7 @@ fn only_a_terminal_sees_progress() {
     let on_terminal = sandbox
         .shell("TERM=xterm script --quiet --command 'ha-transform explain --no-cache b' /dev/null");
     assert!(
-        on_terminal.stdout.contains("0 built; building b"),
+        on_terminal.stdout.contains("0 rendered; rendering b"),
         "{}",
         on_terminal.stdout
     );
@@ -80,6 +84,6 @@ fn only_a_terminal_sees_progress() {
         !sandbox
             .run("ha-transform explain --no-cache b")
             .stderr
-            .contains("building")
+            .contains("rendering")
     );
 }
