@@ -161,7 +161,11 @@ pub(crate) enum Command {
         markdown: bool,
     },
     /// Print the JSON Schema of the policy
-    Schema,
+    Schema {
+        /// Print that of a resource map
+        #[arg(long)]
+        resource_map: bool,
+    },
     /// Print a script that completes this command in a shell
     Completions {
         /// The shell

@@ -112,7 +112,10 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
         }) => report::rules::page(*rule),
         Some(Command::Rules { markdown: true, .. }) => report::rules::markdown(),
         Some(Command::Rules { .. }) => report::rules::list(),
-        Some(Command::Schema) => Policy::json_schema(),
+        Some(Command::Schema { resource_map: true }) => Policy::resource_map_schema(),
+        Some(Command::Schema {
+            resource_map: false,
+        }) => Policy::json_schema(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "ha-transform", &mut script);

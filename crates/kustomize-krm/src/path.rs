@@ -40,6 +40,12 @@ impl Path {
         self.0.is_empty()
     }
 
+    /// This path with `to` in place of `from`, if it starts with that.
+    pub fn rebased(&self, from: &Self, to: &Self) -> Option<Self> {
+        let rest = self.0.strip_prefix(&from.0[..])?;
+        Some(Self([&to.0, rest].concat()))
+    }
+
     pub(crate) fn prepend(&mut self, step: Step) {
         self.0.insert(0, step);
     }

@@ -13,7 +13,7 @@ use crate::path::{Path, Step};
 use crate::value::{FieldError, Value};
 use crate::yaml::{Fault, Node, NodeId, text};
 
-/// Besides those whose names begin with `Cluster`.
+/// Besides those named as `ClusterRole` is.
 const CLUSTER_SCOPED: [&str; 13] = [
     "APIService",
     "CSIDriver",
@@ -32,7 +32,7 @@ const CLUSTER_SCOPED: [&str; 13] = [
 
 /// Whether objects of this kind are in a namespace, as far as the name of the kind tells.
 pub fn is_namespaced(kind: &str) -> bool {
-    !kind.starts_with("Cluster") && !CLUSTER_SCOPED.contains(&kind)
+    kind.strip_prefix("Cluster").is_none_or(str::is_empty) && !CLUSTER_SCOPED.contains(&kind)
 }
 
 /// A handle to an object with an `apiVersion` and a `kind`. Handles are equal when they are to the

@@ -6,7 +6,7 @@ use super::{Catalog, Delegate, Workload, with_setter};
 use crate::kube::{Count, Scale, Selector};
 use crate::policy::Policy;
 use crate::record::{Draft, ManagedField, Recorded};
-use crate::source::Scope;
+use crate::source::{Declaration, Scope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum AutoscalerKind {
@@ -121,8 +121,12 @@ pub(super) fn relate<'m>(catalog: &Catalog<'m>, scope: &Scope<'m>, workloads: &m
         );
         let targets: Vec<_> = catalog.resolve_workloads(resource, reference).collect();
         for &position in &targets {
-            let mut autoscaler =
-                Autoscaler::read(resource, kind, workloads[position].recorded, scope);
+            let mut autoscaler = Autoscaler::read(
+                catalog.sources.declaration(resource),
+                kind,
+                workloads[position].recorded,
+                scope,
+            );
             autoscaler.off_limits = autoscaler
                 .off_limits
                 .or((targets.len() > 1).then_some("its target is ambiguous"))
@@ -136,7 +140,7 @@ pub(super) fn relate<'m>(catalog: &Catalog<'m>, scope: &Scope<'m>, workloads: &m
     for workload in workloads {
         if let Some(Delegate::Rollout(rollout)) = workload.delegate {
             workload.count_owner = Some(Autoscaler::read(
-                rollout,
+                catalog.sources.declaration(rollout),
                 AutoscalerKind::Rollout,
                 workload.recorded,
                 scope,
@@ -147,11 +151,12 @@ pub(super) fn relate<'m>(catalog: &Catalog<'m>, scope: &Scope<'m>, workloads: &m
 
 impl<'m> Autoscaler<'m> {
     fn read(
-        resource: Resource<'m>,
+        declaration: Declaration<'m>,
         kind: AutoscalerKind,
         recorded: Recorded,
         scope: &Scope<'m>,
     ) -> Self {
+        let resource = declaration.deployed();
         if kind == AutoscalerKind::Other {
             return Self::other(resource, Scale::unknown());
         }
@@ -160,7 +165,7 @@ impl<'m> Autoscaler<'m> {
         let draft = draft.filter(|_| resource.check_unambiguous().is_ok());
         let scale = draft
             .as_ref()
-            .and_then(|draft| read_scale(resource, kind, draft.value(), &scope.policy));
+            .and_then(|draft| read_scale(declaration, kind, draft.value(), &scope.policy));
         Self {
             resource,
             kind,
@@ -174,7 +179,7 @@ impl<'m> Autoscaler<'m> {
 }
 
 fn read_scale(
-    resource: Resource<'_>,
+    declaration: Declaration<'_>,
     kind: AutoscalerKind,
     value: &Value,
     policy: &Policy,
@@ -189,7 +194,7 @@ fn read_scale(
         let count = stated.or(default.map(Count::Fixed))?;
         Some(with_setter(
             policy.judge(count),
-            resource,
+            declaration,
             &Path::new(keys.iter().copied()),
         ))
     });

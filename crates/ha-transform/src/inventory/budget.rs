@@ -1,5 +1,7 @@
 //! Disruption budgets, and whose pods each selects.
 
+use std::collections::HashSet;
+
 use kustomize_krm::{Path, Resource, Value};
 use serde::Deserialize;
 
@@ -7,7 +9,7 @@ use super::{Catalog, Workload, generated};
 use crate::kube::{Feature, IntOrPercent, Limit, Selector, Version};
 use crate::policy::GENERATED_FOR;
 use crate::record::Draft;
-use crate::source::Scope;
+use crate::source::{InResource, Scope};
 
 pub(crate) struct Budget<'m> {
     pub(crate) resource: Resource<'m>,
@@ -21,6 +23,8 @@ pub(crate) struct Budget<'m> {
     pub(super) covered: Vec<usize>,
     /// Whether it is for one workload alone, and may be rewritten for it.
     pub(crate) is_editable: bool,
+    /// Whether an operator makes it, so that `resource` only stands for it.
+    pub(crate) is_operators: bool,
     pub(crate) off_limits: Option<&'static str>,
     /// Why the API would not accept it.
     pub(crate) rejection: Option<Rejection>,
@@ -71,17 +75,25 @@ pub(super) fn relate<'m>(
     scope: &Scope<'m>,
     workloads: &mut [Workload<'m>],
 ) -> Vec<Budget<'m>> {
-    let mut budgets = Vec::new();
+    let (mut budgets, mut shared) = (Vec::new(), HashSet::new());
     for resource in catalog.all("policy", "PodDisruptionBudget") {
         let selector = selector(resource);
         let selected = selector
             .as_ref()
             .map(|s| catalog.pods.select(resource.namespace(), s));
-        let selected: Vec<_> = selected
-            .iter()
-            .flatten()
-            .map(|group| group.resource)
-            .collect();
+        let operated = catalog.sources.declaration(resource).operated();
+        let selected: Vec<_> = match operated.and_then(InResource::only_one_under_budget) {
+            Some(only) => vec![only],
+            None => selected
+                .iter()
+                .flatten()
+                .map(|group| group.resource)
+                .collect(),
+        };
+        // Each workload under an operator's shared budget has a manifest for it.
+        if operated.is_some() && !selected.is_empty() && !shared.insert(selected.clone()) {
+            continue;
+        }
 
         let owner = generated::reclaimable(catalog, scope, workloads, resource, &selected);
         if let Some(owner) = owner
@@ -135,6 +147,7 @@ pub(super) fn relate<'m>(
             selected,
             covered,
             is_editable,
+            is_operators: operated.is_some(),
             off_limits: scope.off_limits(resource),
             rejection,
         });

@@ -53,9 +53,13 @@ fn owner<'m>(
 ) -> Option<usize> {
     let (kind, name) = mark.split_once('/')?;
     let namespace = generated.namespace();
-    let named = catalog
-        .names
-        .resolve(generated, Reference::new(kind, namespace, name));
+    let workloads_named = |name| {
+        let mut all = (catalog.names).resolve(generated, Reference::new(kind, namespace, name));
+        // A custom resource has the name of the manifest that stands for its workload.
+        all.retain(|own| catalog.position(*own).is_some());
+        all
+    };
+    let named = workloads_named(name);
     let of_kind = || selected.iter().filter(|resource| resource.kind() == kind);
     let only = |mut candidates: Vec<&Resource<'m>>| {
         candidates.pop().copied().filter(|_| candidates.is_empty())
@@ -82,6 +86,11 @@ fn owner<'m>(
                     .filter(|r| selected.is_empty() && r.namespace() == namespace)
                     .collect(),
             )
+        })
+        // A build has renamed both, and with that the labels that an operator gives its pods.
+        .or_else(|| {
+            let is_stranded = selected.is_empty() && named.is_empty();
+            only(workloads_named(generated.name()).iter().collect()).filter(|_| is_stranded)
         })?;
     catalog.position(owner)
 }

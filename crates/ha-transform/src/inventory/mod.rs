@@ -9,6 +9,8 @@ mod mesh;
 mod names;
 mod network;
 mod owned;
+mod peers;
+mod pod_owners;
 mod pods;
 mod process;
 mod proportional;
@@ -46,8 +48,8 @@ pub(crate) use self::upgrade::{Render, Upgrade};
 pub(crate) use self::vertical::VerticalAutoscaler;
 pub(crate) use self::volumes::{Access, SharedVolume, Storage};
 pub(crate) use self::workload::Workload;
-use crate::kube::{Count, WorkloadKind};
-use crate::source::{Scope, Sources};
+use crate::kube::Count;
+use crate::source::{Coverage, Declaration, Scope, Sources};
 
 pub(crate) struct Inventory<'m> {
     pub(crate) workloads: Vec<Workload<'m>>,
@@ -114,10 +116,11 @@ impl<'m> Inventory<'m> {
         let manifests = sources.manifests;
         let mut deployed: Vec<_> = sources.deployed().collect();
         let names = NameIndex::new(deployed.iter().copied());
-        deployed.retain(|resource| !owned::repeats_its_owner(*resource, &names));
+        let declaring: HashMap<_, _> = sources.declaring().collect();
+        let is_mapped = |owner| declaring.get(&owner) == Some(&Coverage::Whole);
+        deployed.retain(|resource| !owned::repeats_its_owner(*resource, &names, is_mapped));
         let delegates = delivery::delegates(&deployed, &names);
         let (mut workloads, mut unreadable) = read_workloads(&deployed, &delegates, sources, scope);
-        let declaring: HashMap<_, _> = sources.declaring().collect();
         let faults = sources.unreadable();
         unreadable.extend(
             faults.map(|(own, fault)| Unreadable::new(sources.declaration(own), fault.clone())),
@@ -140,9 +143,7 @@ impl<'m> Inventory<'m> {
             sources,
             by_kind,
             names,
-            pods: PodIndex::new(&deployed, &delegates, |resource| {
-                sources.declaration(resource).gained_labels()
-            }),
+            pods: PodIndex::new(&deployed, &delegates, sources),
             positions: workloads
                 .iter()
                 .zip(0..)
@@ -155,11 +156,13 @@ impl<'m> Inventory<'m> {
         volumes::relate(&catalog, &mut workloads);
         vertical::relate(&catalog, &mut workloads);
         rbac::relate(&catalog, &mut workloads);
+        peers::relate(&catalog, &mut workloads);
         let uninspected = deployed
             .iter()
             .filter(|own| catalog.position(**own).is_none());
         let contents = Contents::new(
             &deployed,
+            &declaring,
             scope
                 .layout
                 .filter(|own| own.is_of_render)
@@ -167,10 +170,9 @@ impl<'m> Inventory<'m> {
         );
         let uninspected = uninspected
             .filter_map(|&resource| {
-                let coverage = declaring.get(&resource).copied();
                 Some((
                     resource,
-                    uninspected::classify(sources.declaration(resource), coverage, &contents)?,
+                    uninspected::classify(sources.declaration(resource), &contents)?,
                 ))
             })
             .collect();
@@ -266,10 +268,16 @@ fn read_workloads<'m>(
 ) -> (Vec<Workload<'m>>, Vec<Unreadable<'m>>) {
     let candidates: Vec<_> = deployed
         .iter()
-        .filter_map(|&r| Some((r, WorkloadKind::of(r)?)))
+        .filter_map(|&r| Some((r, sources.declaration(r).kind()?)))
         .collect();
-    let identity =
-        |resource: Resource<'m>| (resource.kind(), resource.namespace(), resource.name());
+    let identity = |resource: Resource<'m>| {
+        (
+            resource.group(),
+            resource.kind(),
+            resource.namespace(),
+            resource.name(),
+        )
+    };
     let mut namesakes = HashMap::<_, Vec<_>>::default();
     for &(resource, _) in &candidates {
         namesakes
@@ -301,16 +309,10 @@ fn read_workloads<'m>(
 }
 
 /// Reads a count that a `# kpt-set:` comment may control.
-fn with_setter(count: Count, resource: Resource<'_>, field: &Path) -> Count {
-    if has_setter(resource, field) {
+fn with_setter(count: Count, declaration: Declaration<'_>, field: &Path) -> Count {
+    if declaration.has_setter(field) {
         count.under_setter()
     } else {
         count
     }
-}
-
-fn has_setter(resource: Resource<'_>, field: &Path) -> bool {
-    resource
-        .comment(field)
-        .is_some_and(|comment| comment.starts_with("kpt-set:"))
 }

@@ -3,13 +3,15 @@
 //! Every workload is given them whether or not it gets the resource, so that no name depends on
 //! the policy.
 
+use std::borrow::Cow;
+
 use compact_str::CompactString;
 use foldhash::HashMap;
 use kustomize_krm::Resource;
 use smallvec::SmallVec;
 
 use super::Workload;
-use crate::source::Sources;
+use crate::source::{Declaration, Sources};
 
 const LONGEST_NAME: usize = 253;
 
@@ -27,7 +29,8 @@ impl<'m> Taken<'m> {
             .deployed()
             .chain(local)
             .filter(|own| own.kind() == kind);
-        for resource in all.filter(|own| sources.declaration(*own).shows_whole_pod()) {
+        let is_real = |own: Declaration<'_>| own.shows_whole_pod() || own.operated().is_some();
+        for resource in all.filter(|own| is_real(sources.declaration(*own))) {
             let namespaces = names.entry(resource.name().into()).or_default();
             namespaces.push(resource.namespace());
         }
@@ -58,7 +61,7 @@ impl<'m> Taken<'m> {
         let suffixes = std::iter::once(suffix.to_owned())
             .chain((2..=u32::MAX).map(|n| format!("{suffix}-{n}")));
         let mut names = suffixes.map(|suffix| {
-            let name = workload.name();
+            let name = &*stem_of(workload);
             let excess = name.char_indices().nth(LONGEST_NAME - suffix.len());
             let stem = excess.map_or(name, |(at, _)| &name[..at]);
             [stem.trim_end_matches('.'), &suffix].concat()
@@ -66,6 +69,14 @@ impl<'m> Taken<'m> {
         names
             .find(|name| self.claim(name, workload.namespace()))
             .unwrap_or_default()
+    }
+}
+
+/// One of several workloads in a custom resource has a slash in its name.
+fn stem_of(workload: Resource<'_>) -> Cow<'_, str> {
+    match workload.name() {
+        name if name.contains('/') => name.replace('/', "-").into(),
+        name => name.into(),
     }
 }
 
@@ -77,7 +88,7 @@ pub(super) fn assign<'m>(sources: &'m Sources<'m>, workloads: &mut [Workload<'m>
     let mut workloads: Vec<_> = workloads.iter_mut().collect();
     workloads.sort_by_key(|workload| workload.kind);
     for workload in &mut workloads {
-        let (name, namespace) = (workload.resource.name(), workload.resource.namespace());
+        let (name, namespace) = (&*stem_of(workload.resource), workload.resource.namespace());
         let existing = workload
             .generated_budget
             .as_ref()

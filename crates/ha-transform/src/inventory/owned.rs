@@ -6,7 +6,37 @@ use crate::kube::{REVISION, ROLLOUT_REVISION, controller_of};
 
 /// Whether its owner is in the input, and already stands for it. Counted apart, a Deployment's own
 /// pods would be a stranger's, and KEDA's HorizontalPodAutoscaler a second autoscaler.
-pub(super) fn repeats_its_owner<'m>(resource: Resource<'m>, names: &NameIndex<'m>) -> bool {
+/// `is_mapped` tells a custom resource whose map says what its operator makes.
+pub(super) fn repeats_its_owner<'m>(
+    resource: Resource<'m>,
+    names: &NameIndex<'m>,
+    is_mapped: impl Fn(Resource<'m>) -> bool,
+) -> bool {
+    let mapped_kinds = [
+        "DaemonSet",
+        "Deployment",
+        "HorizontalPodAutoscaler",
+        "Pod",
+        "PodDisruptionBudget",
+        "StatefulSet",
+    ];
+    let is_made_by_map = || {
+        let owner = controller_of(resource)?;
+        let reference = Reference::new(
+            owner.text("kind")?,
+            resource.namespace(),
+            owner.text("name")?,
+        );
+        names
+            .resolve(resource, reference)
+            .into_iter()
+            .find(|own| is_mapped(*own))
+    };
+    repeats_a_built_in(resource, names)
+        || (mapped_kinds.contains(&resource.kind()) && is_made_by_map().is_some())
+}
+
+fn repeats_a_built_in<'m>(resource: Resource<'m>, names: &NameIndex<'m>) -> bool {
     let makers: &[&str] = match resource.kind() {
         "Pod" => &[
             "ReplicaSet",

@@ -11,6 +11,7 @@ use crate::kube::{
     Label, Labels, Operator, POD_INDEX, POD_NAME, REVISION, ROLLOUT_REVISION, Selector,
     has_workload_ref, may_share_namespace,
 };
+use crate::source::{Declaration, Sources};
 
 /// The pods that one resource makes.
 pub(crate) struct PodGroup<'m> {
@@ -92,10 +93,10 @@ const CONTROLLERS: &[PodController] = &[
 const FLAGGER_LABELS: [&str; 3] = ["app", "name", "app.kubernetes.io/name"];
 
 impl PodController {
-    pub(super) fn of(resource: Resource<'_>, delegate: Option<Delegate<'_>>) -> Option<Self> {
+    pub(super) fn of(declaration: Declaration<'_>, delegate: Option<Delegate<'_>>) -> Option<Self> {
         let kind = match delegate {
             Some(Delegate::Rollout(rollout)) => rollout.kind(),
-            _ => resource.kind(),
+            _ => declaration.controller_kind(),
         };
         CONTROLLERS
             .iter()
@@ -160,13 +161,16 @@ impl<'m> PodIndex<'m> {
     pub(super) fn new(
         resources: &[Resource<'m>],
         delegates: &HashMap<Resource<'m>, Delegate<'m>>,
-        gained_labels: impl Fn(Resource<'m>) -> Labels,
+        sources: &'m Sources<'m>,
     ) -> Self {
         let mut index = Self::default();
         for &resource in resources {
-            let delegate = delegates.get(&resource).copied();
+            let (declaration, delegate) = (
+                sources.declaration(resource),
+                delegates.get(&resource).copied(),
+            );
             let Some(controller) =
-                PodController::of(resource, delegate).filter(|_| !has_workload_ref(resource))
+                PodController::of(declaration, delegate).filter(|_| !has_workload_ref(resource))
             else {
                 continue;
             };
@@ -175,7 +179,7 @@ impl<'m> PodIndex<'m> {
             let text = |value: &Value| value.as_text().unwrap_or_default().to_owned();
             let labels: Labels = labels
                 .map(|(key, value)| (key.to_owned(), text(value)))
-                .chain(gained_labels(resource))
+                .chain(declaration.gained_labels())
                 .collect();
             if let Some(Delegate::Canary(canary)) = delegate {
                 let mut labels = labels.clone();

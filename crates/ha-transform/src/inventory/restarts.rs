@@ -19,6 +19,15 @@ pub(crate) enum Restarts {
 }
 
 impl Workload<'_> {
+    /// Whether each pod goes before its successor comes, as is taken of an operator with no strategy.
+    pub(crate) fn replaces_in_turn(&self) -> bool {
+        match self.kind {
+            WorkloadKind::StatefulSet => true,
+            WorkloadKind::Custom => !self.resource.has(&["spec", "strategy"]),
+            WorkloadKind::Deployment | WorkloadKind::Rollout => false,
+        }
+    }
+
     pub(crate) fn restarts(&self, members: u32) -> Restarts {
         // An exporter is Ready long before the member beside it.
         let is_probed = self
@@ -29,7 +38,7 @@ impl Workload<'_> {
                 container.has_readiness_probe()
                     && (position == 0 || !SIGNS.is_side_name(&container.name))
             });
-        let (field, down) = if self.kind == WorkloadKind::StatefulSet {
+        let (field, down) = if self.replaces_in_turn() {
             let keys = ["spec", "updateStrategy", "rollingUpdate", "maxUnavailable"];
             let limit = self.resource.get(&keys).read::<IntOrPercent>().ok();
             (

@@ -7,7 +7,8 @@ use std::fmt;
 use foldhash::{HashMap, HashSet};
 use kustomize_krm::{Resource, ResourceRef, Value};
 
-use crate::kube::{WorkloadKind, is_rollout};
+use super::pod_owners::owns_pods;
+use crate::kube::WorkloadKind;
 use crate::source::{Coverage, Declaration, INSIDE_A_CHART};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,21 +33,11 @@ impl fmt::Display for Uninspected {
     }
 }
 
-/// Fields by which a resource shows that it stands for pods.
-const SIGNS: [&[&str]; 8] = [
-    &["spec", "replicas"],
-    &["spec", "instances"],
-    &["spec", "members"],
-    &["spec", "replicaCount"],
-    &["spec", "nodeSets"],
-    &["spec", "podTemplate"],
-    &["spec", "podSpec"],
-    &["spec", "template", "spec", "containers"],
-];
-
 /// What the input holds that a Kustomization or an Application may point at.
 pub(super) struct Contents<'a> {
     resources: &'a [Resource<'a>],
+    /// Those that declare workloads in other forms.
+    declaring: &'a HashMap<Resource<'a>, Coverage>,
     /// Known only for a repository's render, in which all the others have been followed.
     unfollowed: Option<&'a BTreeMap<ResourceRef, String>>,
     /// Each with a slash at both ends, and with its files.
@@ -58,10 +49,12 @@ pub(super) struct Contents<'a> {
 impl<'a> Contents<'a> {
     pub(super) fn new(
         resources: &'a [Resource<'a>],
+        declaring: &'a HashMap<Resource<'a>, Coverage>,
         unfollowed: Option<&'a BTreeMap<ResourceRef, String>>,
     ) -> Self {
         Self {
             resources,
+            declaring,
             unfollowed,
             folders: OnceCell::new(),
             appliers: OnceCell::new(),
@@ -144,16 +137,20 @@ fn is_followed(resource: Resource<'_>, contents: &Contents<'_>) -> bool {
         || (resource.kind() == "Kustomization" && contents.has_applied_by(resource.name()))
 }
 
-/// `coverage` is of the workloads that it declares, if it does so.
-pub(super) fn classify(
-    declaration: Declaration<'_>,
-    coverage: Option<Coverage>,
-    contents: &Contents<'_>,
+pub(super) fn classify<'m>(
+    declaration: Declaration<'m>,
+    contents: &Contents<'m>,
 ) -> Option<Uninspected> {
     let resource = declaration.deployed();
+    let coverage = contents.declaring.get(&resource).copied();
     // What a chart's render points at is not followed.
     let is_followed = || declaration.written() == resource && is_followed(resource, contents);
+    let is_mapped = |own| contents.declaring.get(&own) == Some(&Coverage::Whole);
     match (resource.group(), resource.kind()) {
+        _ if declaration.operated().is_some() => {
+            (declaration.controller_kind() == "DaemonSet").then_some(Uninspected::NoReplicas)
+        }
+        _ if coverage == Some(Coverage::None) => Some(Uninspected::Custom),
         _ if resource.annotation("helm.sh/hook").is_some() => None,
         _ if coverage == Some(Coverage::Partial) => Some(Uninspected::Chart),
         (_, kind) if coverage.is_some() && kind != "Application" => None,
@@ -168,11 +165,6 @@ pub(super) fn classify(
             (!is_followed()).then_some(Uninspected::Unfollowed)
         }
         _ if WorkloadKind::of(resource).is_some() => None,
-        _ if resource.has(&["spec", "scaleTargetRef"]) => None,
-        _ if is_rollout(resource) => Some(Uninspected::Custom),
-        _ => SIGNS
-            .iter()
-            .any(|keys| resource.has(keys))
-            .then_some(Uninspected::Custom),
+        _ => owns_pods(resource, contents.resources, is_mapped).then_some(Uninspected::Custom),
     }
 }

@@ -1,14 +1,15 @@
-//! A Deployment or StatefulSet as its author left it.
+//! A workload as its author left it.
 
 use foldhash::HashSet;
 use kustomize_krm::{FieldError, Path, Resource, Value};
 use serde::Deserialize;
 use smallvec::SmallVec;
 
+use super::peers::Peers;
 use super::pods::PodController;
 use super::{
     ApiAccess, ApiExtension, Autoscaler, Delegate, Generated, Routing, SharedVolume,
-    VerticalAutoscaler, has_setter, with_setter,
+    VerticalAutoscaler, with_setter,
 };
 use crate::kube::pod::{self, AffinityTerm, PodSpec, Strength};
 use crate::kube::{
@@ -56,6 +57,7 @@ pub(crate) struct Workload<'m> {
     pub(crate) services: Vec<Resource<'m>>,
     /// How many pods of other workloads with the same image stand behind one of its Services.
     pub(crate) service_mates: u32,
+    pub(crate) peers: Peers<'m>,
     pub(crate) api_extensions: Vec<ApiExtension<'m>>,
     pub(crate) routing: Routing<'m>,
     pub(crate) volumes: Vec<SharedVolume<'m>>,
@@ -110,7 +112,7 @@ impl<'m> Workload<'m> {
         let selector: Selector = (resource.get(&["spec", "selector"]).read())
             .map_err(|error| FieldError::new(selector_path.clone(), error.to_string()))?;
 
-        let off_limits = scope.off_limits(declaration.written());
+        let off_limits = declaration.off_limits(scope);
         let patched = declaration.patched(scope);
         let recorded = match off_limits {
             Some(_) => Recorded::Keep,
@@ -149,7 +151,7 @@ impl<'m> Workload<'m> {
             replicas: patched
                 .replicas
                 .or(replicas)
-                .map(|count| with_setter(scope.policy.judge(count), resource, &replicas_path)),
+                .map(|count| with_setter(scope.policy.judge(count), declaration, &replicas_path)),
             selector,
             strategy,
             labels: template.metadata.labels,
@@ -163,6 +165,7 @@ impl<'m> Workload<'m> {
             peer_policy_name: String::new(),
             services: Vec::new(),
             service_mates: 0,
+            peers: Peers::default(),
             api_extensions: Vec::new(),
             routing: Routing::default(),
             volumes: Vec::new(),
@@ -202,7 +205,10 @@ impl<'m> Workload<'m> {
     pub(crate) fn is_selected_by(&self, selector: &Selector) -> bool {
         selector.matches(|key| match self.labels.get(key) {
             Some(value) => Label::Is(value),
-            None => PodController::of(self.resource, self.delegate)
+            None if (self.declaration.operated()).is_some_and(|own| own.has_open_label(key)) => {
+                Label::Generated { prefix: "" }
+            }
+            None => PodController::of(self.declaration, self.delegate)
                 .map_or(Label::Absent, |controller| {
                     controller.label(self.resource, key)
                 }),
@@ -227,14 +233,28 @@ impl<'m> Workload<'m> {
     pub(crate) fn entries<'p>(&self, policy: &'p Policy) -> Vec<(usize, &'p Entry)> {
         let (written, rollout) = (self.declaration.written(), self.rollout());
         let mut resources: SmallVec<[_; 3]> = self.identities().collect();
-        resources.extend(Some(written).filter(|written| *written != self.resource));
+        let applied = self.declaration.applied();
+        resources.extend(
+            [applied, written]
+                .into_iter()
+                .filter(|own| *own != self.resource),
+        );
         let identity = Identity {
             resources: &resources,
             release_name: self.declaration.release_name(),
         };
-        policy.matching_entries(&identity, |target| {
+        let mut entries = policy.matching_entries(&identity, |target| {
             self.declaration.is_target(target) || rollout.is_some_and(|own| target.matches(own))
-        })
+        });
+        // A database often has its application's name, and what is declared for that is not for it.
+        if self
+            .declaration
+            .operated()
+            .is_some_and(|own| own.outline().is_guarded())
+        {
+            entries.retain(|(_, own)| !own.declares_copies() || own.target.names_type_of(applied));
+        }
+        entries
     }
 
     /// What targets and references may know it by.
@@ -248,7 +268,7 @@ impl<'m> Workload<'m> {
     /// a new one join an old one on its node.
     pub(crate) fn revision_label(&self) -> Option<&'static str> {
         match self.kind {
-            WorkloadKind::StatefulSet => None,
+            WorkloadKind::StatefulSet | WorkloadKind::Custom => None,
             _ => Some(self.rollout().map_or(REVISION, |_| ROLLOUT_REVISION)),
         }
     }
@@ -343,6 +363,6 @@ impl<'m> Workload<'m> {
 
     /// Whether a `# kpt-set:` comment controls this field.
     pub(crate) fn has_setter(&self, field: &Path) -> bool {
-        has_setter(self.resource, field)
+        self.declaration.has_setter(field)
     }
 }

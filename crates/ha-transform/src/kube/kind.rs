@@ -11,6 +11,9 @@ pub(crate) enum WorkloadKind {
     /// Argo's, with a template of its own.
     #[serde(skip)]
     Rollout,
+    /// Its operator runs the pods itself.
+    #[serde(skip)]
+    Custom,
 }
 
 impl WorkloadKind {
@@ -19,6 +22,7 @@ impl WorkloadKind {
             Self::Deployment => "Deployment",
             Self::StatefulSet => "StatefulSet",
             Self::Rollout => "Rollout",
+            Self::Custom => "custom resource",
         }
     }
 

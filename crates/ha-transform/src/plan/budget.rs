@@ -3,10 +3,11 @@
 use super::narrowing::narrow;
 use super::{Decided, Decision, Intent, NewBudget, Subject, TURNED_OFF};
 use crate::inventory::Budget;
-use crate::kube::{Feature, Limit, Scale, WorkloadKind, majority};
+use crate::kube::{Feature, Limit, Scale, WorkloadKind, majority, may_share_namespace};
 use crate::policy::{Annotations, Setting};
 use crate::record::Recorded;
 use crate::report::{Role, Rule};
+use crate::source::InResource;
 
 pub(super) fn decide<'m>(subject: &Subject<'_, 'm>, scale: &Scale) -> Decided<'m> {
     let workload = subject.workload;
@@ -43,6 +44,11 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>, scale: &Scale) -> Decided<'m
                     },
                 );
             }
+            if let Some(operated) = workload.declaration.operated()
+                && let Some(decision) = decide_for_operator(subject, operated, &wanted.value, scale)
+            {
+                return Ok(decision);
+            }
             (wanted.value, subject.has(Feature::UnhealthyPodEviction))
         }
     };
@@ -64,6 +70,45 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>, scale: &Scale) -> Decided<'m
         limit: subject.suitable(limit, scale),
         evicts_unhealthy: evicts_unhealthy && !may_be_quorum,
     })]))
+}
+
+/// `None` if its operator has nothing to do with a budget beside it.
+fn decide_for_operator<'m>(
+    subject: &Subject<'_, 'm>,
+    operated: InResource<'m>,
+    wanted: &Limit,
+    scale: &Scale,
+) -> Option<Decision<'m>> {
+    let workload = subject.workload;
+    // An operator that makes the budget may do so because its pods run in another namespace.
+    let may_select = |budget: &&Budget<'m>| {
+        budget.selected.is_empty()
+            && (operated.has_own_budget()
+                || may_share_namespace(budget.resource.namespace(), workload.resource.namespace()))
+            && budget
+                .selector
+                .as_ref()
+                .is_some_and(|own| workload.is_selected_by(own))
+    };
+    if let Some(budget) = subject.inventory.budgets.iter().find(may_select) {
+        return Some(Decision::leave(format!(
+            "{} may select its pods",
+            budget.resource
+        )));
+    }
+    operated.has_own_budget().then_some(())?;
+    Some(if workload.declaration.can_set_budget() {
+        Decision::Change(vec![Intent::GenerateBudget(NewBudget {
+            selector: workload.selector.clone(),
+            limit: subject.suitable(wanted.clone(), scale),
+            evicts_unhealthy: false,
+        })])
+    } else {
+        Decision::blocked(
+            "its operator's own is switched off",
+            operated.budget_advice().unwrap_or("switch that on"),
+        )
+    })
 }
 
 /// The author's budget changes if an entry names it, or if a lowered count would make it block.

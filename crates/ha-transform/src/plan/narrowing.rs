@@ -6,7 +6,7 @@
 use kustomize_krm::Resource;
 
 use crate::inventory::{PodGroup, PodIndex, Workload};
-use crate::kube::{Label, Operator, POD_NAME, Requirement, Selector};
+use crate::kube::{Label, Operator, POD_NAME, Requirement, Selector, WorkloadKind};
 
 /// Fails with a resource whose pods cannot be told from the workload's.
 pub(super) fn narrow<'m>(
@@ -15,17 +15,17 @@ pub(super) fn narrow<'m>(
 ) -> Result<Selector, Resource<'m>> {
     let mut selector = workload.selector.clone();
     if !workload.declaration.is_built_with_its_neighbours() {
-        // Common labels extend `matchLabels`, and never reach a chart's pods. Nor are its hooks seen.
+        // Common labels extend `matchLabels`, and never reach a chart's or an operator's pods.
+        // Nor are its hooks seen.
         let labels = selector
             .match_labels
             .drain(..)
             .map(|(key, value)| Requirement::new(&key, Operator::In, [value.as_str()]));
-        let own_kind = Requirement::new(
-            workload.revision_label().unwrap_or(POD_NAME),
-            Operator::Exists,
-            [],
-        );
-        selector.match_expressions = labels.chain([own_kind]).collect();
+        let own_kind =
+            label_of_kind(workload).map(|key| Requirement::new(key, Operator::Exists, []));
+        selector
+            .match_expressions
+            .splice(0..0, labels.chain(own_kind));
     }
     let selected = pods.select(workload.resource.namespace(), &workload.selector);
     let is_own = |group: &&PodGroup<'_>| group.resource == workload.resource;
@@ -39,13 +39,18 @@ pub(super) fn narrow<'m>(
     Ok(selector)
 }
 
+/// One that its controller gives all its pods, and a Job's pods lack.
+fn label_of_kind(workload: &Workload<'_>) -> Option<&'static str> {
+    (workload.kind != WorkloadKind::Custom).then(|| workload.revision_label().unwrap_or(POD_NAME))
+}
+
 fn distinction(
     workload: &Workload<'_>,
     own: Option<&PodGroup<'_>>,
     other: &PodGroup<'_>,
 ) -> Option<Requirement> {
-    let own_kind = workload.revision_label().unwrap_or(POD_NAME);
-    if other.label(own_kind) == Label::Absent {
+    if let Some(own_kind) = label_of_kind(workload).filter(|key| other.label(key) == Label::Absent)
+    {
         return Some(Requirement::new(own_kind, Operator::Exists, []));
     }
     // A budget outlives a rollout, and must go on selecting the old pods during one.

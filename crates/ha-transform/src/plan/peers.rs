@@ -121,7 +121,7 @@ fn remedy(
         return Err("other workloads behind its Service may be members too".into());
     }
     if !workload.declaration.is_built_with_its_neighbours() {
-        return Err("its pods come from a chart".into());
+        return Err("its pods come from a chart or an operator".into());
     }
     if ports.is_empty() {
         return Err("it declares no ports".into());

@@ -84,13 +84,17 @@ fn require_one_budget<'m>(subject: &Subject<'_, 'm>) -> Result<(), Decision<'m>>
     let (charts, others): (Vec<_>, Vec<_>) = (subject.inventory.budgets_of(workload))
         .map(|budget| budget.resource)
         .partition(|budget| workload.declaration.also_deploys(*budget));
+    let maker = workload
+        .declaration
+        .operated()
+        .map_or("chart", |_| "operator");
     match others
         .first()
         .filter(|_| !charts.is_empty() && !workload.scale().may_run_several())
     {
         Some(other) => Err(Decision::blocked(
-            format!("a second replica may switch on the chart's own budget, beside {other}"),
-            "remove that budget, or switch the chart's off",
+            format!("a second replica may switch on the {maker}'s own budget, beside {other}"),
+            format!("remove that budget, or switch the {maker}'s off"),
         )),
         None => Ok(()),
     }

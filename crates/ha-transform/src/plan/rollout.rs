@@ -9,6 +9,7 @@ use crate::inventory::{Access, Workload};
 use crate::kube::pod::Strength;
 use crate::kube::{IntOrPercent, REVISION, Rolling, Scale, WorkloadKind};
 use crate::policy::SetBy;
+use crate::policy::resource_map::Writable;
 use crate::record::ManagedField;
 use crate::report::Rule;
 
@@ -25,6 +26,7 @@ pub(super) fn decide<'m>(
     if workload.kind == WorkloadKind::StatefulSet {
         return Err(Decision::leave("a StatefulSet replaces one pod at a time"));
     }
+    subject.require_field(Writable::Rollout)?;
     if workload.rollout().is_some() {
         return Err(Decision::leave("an Argo Rollout's strategy is its own"));
     }

@@ -3,12 +3,14 @@
 use super::{Decided, Decision, Intent, KEPT, Subject, TURNED_OFF};
 use crate::kube::pod::{self, Container};
 use crate::kube::{Count, Feature};
+use crate::policy::resource_map::Writable;
 use crate::policy::{SetBy, Setting};
 use crate::record::ManagedField;
 use crate::report::{Role, Rule};
 
 pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     subject.require_scalable()?;
+    subject.require_field(Writable::Shutdown)?;
     subject.require_rule(Rule::AbruptShutdown)?;
     let settings = subject
         .settings

@@ -1,7 +1,9 @@
 //! One replica, `Recreate`, and nothing left that could start a second.
 
 use super::{Decided, Decision, Intent, Subject};
+use crate::inventory::Workload;
 use crate::kube::{Count, WorkloadKind};
+use crate::policy::resource_map::Writable;
 use crate::policy::{DeclaredRole, GENERATED_FOR};
 use crate::record::ManagedField;
 use crate::report::{Role, Rule};
@@ -51,7 +53,14 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     // A zero that an earlier run replaced was only where its autoscaler, now gone, started from.
     let is_switched_off =
         workload.scale().is_zero() && !workload.set_aside.contains(&ManagedField::Replicas);
-    if workload.replicas != Some(Count::Fixed(1)) && !is_switched_off {
+    // A custom resource may have no field for a count that is always one.
+    let is_one = workload
+        .replicas
+        .as_ref()
+        .map_or(workload.declaration.operated().is_some(), |own| {
+            *own == Count::Fixed(1)
+        });
+    if !is_one && !is_switched_off {
         intents.push(Intent::SetReplicas(Count::Fixed(1)));
     }
     let is_recreate = workload.strategy.is_recreate() && workload.strategy.rolling_update.is_none();
@@ -76,8 +85,31 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
         }
         intents.push(Intent::RemoveBudget(budget.resource));
     }
-    if workload.is_pinned() || workload.annotations.role() != Some(DeclaredRole::Singleton) {
+    if workload.declaration.operated().is_some() {
+        // An annotation would be for every workload of the custom resource.
+        require_fields(workload, &intents)?;
+    } else if workload.is_pinned() || workload.annotations.role() != Some(DeclaredRole::Singleton) {
         intents.push(Intent::Pin);
     }
     Ok(Decision::change_or(intents, "it is pinned already"))
+}
+
+fn require_fields<'m>(workload: &Workload<'m>, intents: &[Intent<'m>]) -> Result<(), Decision<'m>> {
+    let declaration = workload.declaration;
+    let cause = intents.iter().find_map(|intent| match intent {
+        Intent::SetReplicas(_) => declaration.fixed_count(),
+        Intent::Recreate if !declaration.has_field(Writable::Rollout) => {
+            Some("its operator starts a new pod before the old one stops")
+        }
+        Intent::RemoveAutoscaler(own) if declaration.also_deploys(*own) => {
+            Some("it has an autoscaler of its own")
+        }
+        _ => None,
+    });
+    cause.map_or(Ok(()), |cause| {
+        Err(Decision::blocked(
+            cause,
+            "keep it at one by hand, and declare `replicas: 1` in place of the role",
+        ))
+    })
 }

@@ -4,6 +4,7 @@ use super::{Decided, Decision, Intent, KEPT, NewSpread, Subject, TURNED_OFF, Tai
 use crate::inventory::Restarts;
 use crate::kube::pod::{SpreadConstraint, Strength};
 use crate::kube::{Feature, HOSTNAME, ZONE, node};
+use crate::policy::resource_map::Writable;
 use crate::policy::{Method, SetBy, Setting};
 use crate::record::{ManagedField, Recorded};
 use crate::report::{Role, Rule};
@@ -14,7 +15,7 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     subject.require_movable()?;
     require_safe_restart(subject)?;
     subject.require_rule(Rule::MissingSpread)?;
-    let settings = subject
+    let mut settings = subject
         .settings
         .spread()
         .ok_or(Decision::leave(TURNED_OFF))?;
@@ -23,11 +24,20 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     {
         return Err(Decision::leave(KEPT));
     }
-    let is_declared = settings.hostname.set_by.max(settings.zone.set_by) > SetBy::BuiltIn;
+
+    let has_field = |method| {
+        workload.declaration.has_field(match method {
+            Method::Constraints => Writable::Constraints,
+            Method::AntiAffinity => Writable::AntiAffinity,
+        })
+    };
+    if !has_field(Method::Constraints) {
+        settings.method = Method::AntiAffinity;
+    }
     if settings.method == Method::Constraints
         && workload.revision_label().is_some()
         && !subject.has(Feature::SpreadRevisionKeys)
-        && !is_declared
+        && !settings.is_declared()
     {
         let since = Feature::SpreadRevisionKeys.since();
         return Err(Decision::leave(format!(
@@ -60,6 +70,16 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     };
     intents
         .extend(zone_method.and_then(|method| spread_over(subject, ZONE, &settings.zone, method)));
+    let lacks_field = |intent: &Intent<'_>| match intent {
+        Intent::Spread(spread) => !has_field(spread.method),
+        _ => !has_field(Method::Constraints),
+    };
+    if intents.iter().any(lacks_field) {
+        return Err(Decision::blocked(
+            "its operator decides where they go",
+            "keep them apart through the resource's own fields, or the operator's settings",
+        ));
+    }
     let is_off = settings.hostname.value.is_none();
     Ok(Decision::change_or(
         intents,
@@ -142,6 +162,7 @@ fn spread_over<'m>(
 pub(super) fn decide_revision_keys<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     subject.require_movable()?;
     require_safe_restart(subject)?;
+    subject.require_field(Writable::Constraints)?;
     subject.require_rule(Rule::SpreadCountsOldPods)?;
     subject
         .settings

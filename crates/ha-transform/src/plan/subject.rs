@@ -5,6 +5,7 @@ use crate::inventory::{Access, Delegate, Inventory, Storage, Workload};
 use crate::kube::Feature;
 use crate::kube::node::Node;
 use crate::policy::Settings;
+use crate::policy::resource_map::Writable;
 use crate::report::{Part, Role, Rule};
 use crate::role::RoleJudgement;
 use crate::source::WriteBlocker;
@@ -109,6 +110,13 @@ impl<'m> Subject<'_, 'm> {
             ))),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn require_field(&self, what: Writable) -> Result<(), Decision<'m>> {
+        if !self.workload.declaration.has_field(what) {
+            return Err(Decision::leave("that is left to its operator"));
+        }
+        Ok(())
     }
 
     /// Ignoring a rule stops its fix, and the decisions that follow must know that.

@@ -7,7 +7,8 @@ use crate::kube::Count;
 use crate::report::Rule;
 
 pub(crate) const ROLE: &str = "ha-transform.dev/role";
-const REPLICAS: &str = "ha-transform.dev/replicas";
+
+pub(crate) const REPLICAS: &str = "ha-transform.dev/replicas";
 const REASON: &str = "ha-transform.dev/reason";
 const IGNORE: &str = "ha-transform.dev/ignore";
 

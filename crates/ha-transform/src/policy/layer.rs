@@ -77,6 +77,13 @@ pub(super) struct Spread {
     pub(super) method: Option<Method>,
 }
 
+impl DeclaredRole {
+    /// Whether it says how many copies may run, and not only to leave a workload be.
+    pub(crate) fn declares_copies(self) -> bool {
+        matches!(self, Self::Service | Self::Controller | Self::Singleton)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(remote = "Self", rename_all = "lowercase")]
 pub(super) enum Level {

@@ -11,6 +11,7 @@ mod index;
 mod layer;
 mod pattern;
 mod repository;
+pub(crate) mod resource_map;
 pub(crate) mod schema;
 mod serde_impls;
 mod settings;
@@ -30,7 +31,7 @@ use kustomize_krm::{
 use serde::Serialize;
 
 pub(crate) use self::annotations::{
-    APPLIED, Annotations, GENERATED_FOR, ROLE, SETTINGS, SINGLETONS,
+    APPLIED, Annotations, GENERATED_FOR, REPLICAS, ROLE, SETTINGS, SINGLETONS,
 };
 use self::chart_map::{ChartMap, is_map};
 use self::cluster::Cluster;
@@ -41,6 +42,7 @@ use self::index::Index;
 use self::layer::Layer;
 pub(crate) use self::layer::{DeclaredRole, Method};
 pub(crate) use self::repository::Repository;
+use self::resource_map::{ResourceMap, is_resource_map};
 pub(crate) use self::settings::{SetBy, Setting, Settings};
 pub use self::spec::Mode;
 use self::spec::{RuleLevel, Spec};
@@ -83,7 +85,8 @@ pub struct Policy {
     repository: Repository,
     mirrors: Vec<String>,
     maps: Vec<ChartMap>,
-    /// Whether it was read from chart maps alone.
+    resource_maps: Vec<ResourceMap>,
+    /// Whether it was read from maps alone.
     is_only_maps: bool,
 }
 
@@ -103,6 +106,11 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// Whether it could change a count, or lift a hold.
+    pub(crate) fn declares_copies(&self) -> bool {
+        self.layer.replicas.is_some() || self.layer.role.is_some_and(DeclaredRole::declares_copies)
+    }
+
     pub(crate) fn until(&self) -> Option<LastDay> {
         self.layer.until
     }
@@ -112,19 +120,19 @@ impl Entry {
     }
 }
 
-/// Whether this is a policy or a chart map.
+/// Whether this is a policy or a map.
 pub(crate) fn is_ours(resource: &ResourceRef) -> bool {
     resource.api_version.split('/').next() == Some(GROUP)
 }
 
 /// Whether this is meant to be a policy, even if its kind or version is misspelled.
 pub(crate) fn is_policy(resource: Resource<'_>) -> bool {
-    resource.group() == GROUP && !is_map(resource)
+    resource.group() == GROUP && !is_map(resource) && !is_resource_map(resource)
 }
 
 impl Policy {
-    /// Reads the `HighAvailability` or ConfigMap in a file, and any chart maps. Several are combined
-    /// in order. With chart maps alone, the policy is still looked for in the input.
+    /// Reads the `HighAvailability` or ConfigMap in a file, and any chart maps and resource maps.
+    /// Several are combined in order. With maps alone, the policy is still looked for in the input.
     ///
     /// # Errors
     /// If the file has no policy, or the policy has a mistake.
@@ -155,6 +163,7 @@ impl Policy {
         self.rules.extend(later.rules);
         self.mirrors.extend(later.mirrors);
         self.maps.extend(later.maps);
+        self.resource_maps.extend(later.resource_maps);
         let cluster = self.cluster.then(later.cluster);
         Self {
             is_only_maps: self.is_only_maps && later.is_only_maps,
@@ -173,6 +182,12 @@ impl Policy {
     pub(crate) fn read(resource: Resource<'_>) -> Result<Option<Self>, kustomize_krm::Error> {
         if is_map(resource) {
             return Ok(Some(Self::of_maps(vec![ChartMap::read(resource)?])));
+        }
+        if is_resource_map(resource) {
+            return Ok(Some(Self {
+                resource_maps: vec![ResourceMap::read(resource)?],
+                ..Self::of_maps(Vec::new())
+            }));
         }
         resource.check_unambiguous()?;
         let spec = if (resource.api_version(), resource.kind()) == ("v1", "ConfigMap") {
@@ -232,6 +247,10 @@ impl Policy {
 
     pub(crate) fn maps(&self) -> &[ChartMap] {
         &self.maps
+    }
+
+    pub(crate) fn resource_maps(&self) -> &[ResourceMap] {
+        &self.resource_maps
     }
 
     pub(crate) fn mirrors(&self) -> &[String] {

@@ -14,12 +14,20 @@ use super::toggle::Toggle;
 use crate::kube::{Count, IntOrPercent, Quantity};
 use crate::report::Rule;
 
-/// In draft 7, which is the latest that editors' YAML support knows well.
 pub(crate) fn of_document() -> Schema {
+    for_editors::<Document>()
+}
+
+pub(crate) fn of_resource_map() -> Schema {
+    for_editors::<super::resource_map::Document>()
+}
+
+/// In draft 7, which is the latest that editors' YAML support knows well.
+fn for_editors<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07()
         .with_transform(RecursiveTransform(drop_null_default))
         .into_generator()
-        .into_root_schema_for::<Document>()
+        .into_root_schema_for::<T>()
 }
 
 fn drop_null_default(schema: &mut Schema) {

@@ -37,6 +37,13 @@ pub(crate) struct SpreadSettings {
     pub(crate) method: Method,
 }
 
+impl SpreadSettings {
+    /// Whether the policy asks for either level.
+    pub(crate) fn is_declared(&self) -> bool {
+        self.hostname.set_by.max(self.zone.set_by) > SetBy::BuiltIn
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct ShutdownSettings {
     pub(crate) sleep: Setting<u32>,

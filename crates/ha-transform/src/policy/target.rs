@@ -77,9 +77,20 @@ impl Target {
     }
 
     pub(crate) fn matches(&self, resource: Resource<'_>) -> bool {
-        (self.release.is_empty() || releases(resource).any(|name| self.release.matches(name)))
-            && self.matches_identity(resource)
-            && self.matches_file(resource)
+        self.matches_within(resource, resource)
+    }
+
+    /// For a workload that has no file, and is declared by `holder`.
+    pub(crate) fn matches_within(&self, workload: Resource<'_>, holder: Resource<'_>) -> bool {
+        (self.release.is_empty() || releases(holder).any(|name| self.release.matches(name)))
+            && self.matches_identity(workload)
+            && self.matches_file(holder)
+    }
+
+    /// Whether it asks for the resource's kind or group.
+    pub(crate) fn names_type_of(&self, resource: Resource<'_>) -> bool {
+        let names = |own: &Pattern, text| !own.is_empty() && own.matches(text);
+        names(&self.kind, resource.kind()) || names(&self.group, resource.group())
     }
 
     fn matches_file(&self, resource: Resource<'_>) -> bool {

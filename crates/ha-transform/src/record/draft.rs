@@ -215,7 +215,9 @@ impl<'s> Draft<'s> {
         for (field, before) in &taken {
             match before {
                 // Substituting a variable in the record leaves a count in quotes.
-                Before::Value(Value::String(text)) if text.parse::<u32>().is_ok() => {
+                Before::Value(Value::String(text))
+                    if text.parse::<u32>().is_ok() && !field.holds_text() =>
+                {
                     nested::set(&mut self.value, &field.steps(), Value::plain(text));
                 }
                 Before::Value(value) => nested::set(&mut self.value, &field.steps(), value.clone()),

@@ -9,6 +9,7 @@ use super::nested::{
 };
 use crate::kube::pod::Strength;
 use crate::policy::chart_map::ValuePath;
+use crate::policy::resource_map::{FieldPath, Segment};
 use crate::policy::{APPLIED, ROLE};
 use crate::report::Part;
 
@@ -46,6 +47,10 @@ pub(crate) enum ManagedField {
     ValueOfSource(ArgoSource, ValuePath),
     /// The `values` of an Application. It is in no record, since the text has its own.
     ValuesText(ArgoSource),
+    /// A field that a custom resource keeps elsewhere, with its [anchor](Self::anchor) at this path.
+    At(FieldPath, Box<Self>),
+    /// What a custom resource's schema demands beside another field. It is always `At` a path.
+    Required,
     /// The record's own annotation. It has an entry only to remember `annotations: {}`.
     Record,
 }
@@ -174,7 +179,68 @@ impl ManagedField {
             }
             Self::ValuesText(source) => source.steps("values"),
             Self::PostRenderer => smallvec![Key("spec"), Key("postRenderers"), Step::OurRenderer],
+            Self::Required => keys(&["spec"]),
+            Self::At(path, inner) => {
+                let start = path.0.iter().filter_map(|segment| match segment {
+                    Segment::Key(key) => Some(Key(key)),
+                    Segment::Named(name) => Some(Item(&["name"], name)),
+                    Segment::Index(_) => None,
+                });
+                let rest = inner.steps().into_iter().skip(inner.anchor().len());
+                start.chain(rest).collect()
+            }
         }
+    }
+
+    /// The keys of the part of a manifest that holds it, and that a custom resource may keep
+    /// elsewhere. There are none if it has no place in a custom resource.
+    pub(crate) fn anchor(&self) -> &'static [&'static str] {
+        match self {
+            Self::Replicas => &["spec", "replicas"],
+            Self::MinReplicas => &["spec", "minReplicas"],
+            Self::StrategyType | Self::RollingUpdate | Self::MaxSurge | Self::MaxUnavailable => {
+                &["spec", "strategy"]
+            }
+            Self::Constraint(_) | Self::InConstraint(..) => {
+                &["spec", "template", "spec", "topologySpreadConstraints"]
+            }
+            Self::AntiAffinity(..) => &["spec", "template", "spec", "affinity", "podAntiAffinity"],
+            Self::Sleep(_) | Self::GracePeriod => &["spec", "template", "spec"],
+            Self::BudgetMaxUnavailable | Self::BudgetMinAvailable | Self::Required => &["spec"],
+            Self::Role
+            | Self::MinReplicaCount
+            | Self::HttpMinReplicas
+            | Self::BudgetSpec
+            | Self::PeerSpec
+            | Self::Value(_)
+            | Self::PostRenderer
+            | Self::ValueOfSource(..)
+            | Self::ValuesText(_)
+            | Self::At(..)
+            | Self::Record => &[],
+        }
+    }
+
+    /// This field with its anchor at `path`. Where a manifest has it too, it is the same field.
+    pub(crate) fn at(self, path: FieldPath) -> Self {
+        if path == FieldPath::of_keys(self.anchor()) {
+            self
+        } else {
+            Self::At(path, Box::new(self))
+        }
+    }
+
+    /// The field of a manifest that it stands for.
+    pub(crate) fn in_manifest(&self) -> &Self {
+        match self {
+            Self::At(_, inner) => inner,
+            _ => self,
+        }
+    }
+
+    /// Whether even a number is a string there.
+    pub(crate) fn holds_text(&self) -> bool {
+        matches!(self, Self::At(path, _) if path.holds_text())
     }
 
     pub(crate) fn get<'v>(&self, resource: &'v Value) -> Option<&'v Value> {
@@ -217,7 +283,9 @@ impl ManagedField {
             }
             Self::BudgetMaxUnavailable | Self::BudgetMinAvailable => Some(Part::Budget),
             Self::Sleep(_) | Self::GracePeriod => Some(Part::Shutdown),
+            Self::At(_, inner) => inner.part(),
             Self::Role
+            | Self::Required
             | Self::BudgetSpec
             | Self::PeerSpec
             | Self::Value(_)
@@ -241,8 +309,9 @@ impl ManagedField {
         if is_named(self, "graceperiod") {
             return *edited == Self::PostRenderer || is_named(edited, "lifecycle");
         }
-        match (self, edited) {
-            (Self::StrategyType | MaxSurge | MaxUnavailable, MaxSurge | MaxUnavailable)
+        match (self.in_manifest(), edited.in_manifest()) {
+            (Self::Required, _)
+            | (Self::StrategyType | MaxSurge | MaxUnavailable, MaxSurge | MaxUnavailable)
             | (Self::Sleep(_) | Self::GracePeriod, Self::Sleep(_))
             | (
                 BudgetMaxUnavailable | BudgetMinAvailable,
@@ -273,7 +342,7 @@ impl ManagedField {
     }
 
     pub(crate) fn topology_key(&self) -> Option<&str> {
-        match self {
+        match self.in_manifest() {
             Self::Constraint(key) | Self::InConstraint(key, _) | Self::AntiAffinity(key, _) => {
                 Some(key)
             }

@@ -6,9 +6,10 @@ use std::str::FromStr;
 use super::field::{ArgoSource, ConstraintField, ManagedField};
 use crate::kube::pod::Strength;
 use crate::kube::{HOSTNAME, ZONE};
+use crate::policy::resource_map::FieldPath;
 
 /// Those whose name has no argument.
-const PLAIN: [ManagedField; 16] = [
+const PLAIN: [ManagedField; 17] = [
     ManagedField::Role,
     ManagedField::Replicas,
     ManagedField::MinReplicas,
@@ -24,8 +25,11 @@ const PLAIN: [ManagedField; 16] = [
     ManagedField::BudgetSpec,
     ManagedField::PeerSpec,
     ManagedField::PostRenderer,
+    ManagedField::Required,
     ManagedField::Record,
 ];
+/// Between a field and the path of its anchor in a custom resource.
+const AT: &str = " at ";
 const SHORT_KEYS: [(&str, &str); 2] = [("host", HOSTNAME), ("zone", ZONE)];
 
 enum Name<'f> {
@@ -33,6 +37,7 @@ enum Name<'f> {
     Of(&'static str, &'f dyn fmt::Display),
     OfSource(&'static str, &'f ArgoSource, &'f dyn fmt::Display),
     ByTopology(&'static str, &'f str),
+    At(&'f ManagedField, &'f dyn fmt::Display),
 }
 
 impl ManagedField {
@@ -54,6 +59,8 @@ impl ManagedField {
             Self::PeerSpec => Name::Plain("peers"),
             Self::PostRenderer => Name::Plain("postRenderer"),
             Self::Record => Name::Plain("annotations"),
+            Self::Required => Name::Plain("required"),
+            Self::At(path, inner) => Name::At(inner, path),
             Self::Sleep(container) => Name::Of("sleep", container),
             Self::Value(path) => Name::Of("values", path),
             Self::ValueOfSource(source, path) => Name::OfSource("valuesObject", source, path),
@@ -70,6 +77,7 @@ impl fmt::Display for ManagedField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name() {
             Name::Plain(name) => f.write_str(name),
+            Name::At(inner, path) => write!(f, "{inner}{AT}{path}"),
             Name::OfSource(name, ArgoSource(Some(source)), path) => {
                 write!(f, "{name}/{source}:{path}")
             }
@@ -91,6 +99,13 @@ impl FromStr for ManagedField {
         let is_named = |own: &&Self| matches!(own.name(), Name::Plain(name) if name == text);
         if let Some(field) = PLAIN.iter().find(is_named) {
             return Ok(field.clone());
+        }
+        if let Some((inner, path)) = text.split_once(AT)
+            && let Ok(inner) = inner.parse::<Self>()
+            && !inner.anchor().is_empty()
+        {
+            let path = path.parse().ok().filter(FieldPath::is_lasting);
+            return Ok(inner.at(path.ok_or(())?));
         }
         let short = SHORT_KEYS
             .iter()

@@ -46,7 +46,7 @@ pub(crate) struct Evidence<'m> {
     /// The other side, where the fact spans two resources, and what it says.
     pub(crate) elsewhere: Option<(Resource<'m>, Path, &'static str)>,
     /// Upstream's word, where the fact is known of the software and not seen in the input.
-    pub(crate) source: Option<&'static str>,
+    pub(crate) source: Option<&'m str>,
     /// Any of these sets it aside.
     pub(super) answers: &'static [Assurance],
     /// The position of the container that it is about, unless it is about the whole pod.

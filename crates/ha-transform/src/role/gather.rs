@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::election::{self, Switch};
 use super::program::ProgramKind;
 use super::{
-    Assurance, Evidence, EvidenceKind, address, api_access, hints, known, repetition, shape, state,
+    Assurance, Evidence, EvidenceKind, address, api_access, hints, known, operated, repetition,
+    shape, state,
 };
 use crate::inventory::{Inventory, Workload};
 use crate::policy::Settings;
@@ -41,12 +42,16 @@ impl<'m> Gathered<'m> {
             all.weigh(workload);
         } else {
             all.evidence.extend(hints);
+            if workload.declaration.operated().is_some() {
+                all.evidence.extend(shape::of_a_device(workload, settings));
+            }
             let processes = inventory.processes(workload).enumerate();
             all.software
                 .extend(processes.filter_map(|(position, process)| {
                     Some((position, software::identify(&process)?.software))
                 }));
         }
+        all.evidence.extend(operated::evidence(workload));
         all.evidence.sort_by_key(|evidence| evidence.kind);
         let mut facts = HashSet::new();
         all.evidence

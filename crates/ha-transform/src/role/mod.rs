@@ -9,6 +9,7 @@ mod gather;
 mod hints;
 mod known;
 mod membership;
+mod operated;
 mod program;
 mod repetition;
 mod shape;
@@ -24,6 +25,7 @@ use self::membership::Membership;
 use crate::inventory::{Delegate, Inventory, Workload};
 use crate::kube::WorkloadKind;
 use crate::policy::chart_map::MappedRole;
+use crate::policy::resource_map::SecondCopy;
 use crate::policy::{DeclaredRole, Settings};
 use crate::report::{Basis, Role};
 use crate::software::{Software, SoftwareClass};
@@ -106,7 +108,11 @@ pub(crate) fn judge<'m>(
         DeclaredRole::Quorum => declared(Role::Quorum),
         DeclaredRole::Singleton => declared(Role::Singleton),
         DeclaredRole::Hold => declared(Role::Hold),
-        DeclaredRole::Auto if is_stateful && votes => (Role::Quorum, Basis::Inferred),
+        DeclaredRole::Auto
+            if (is_stateful && votes) || operated::copy(workload) == Some(SecondCopy::Voter) =>
+        {
+            (Role::Quorum, Basis::Inferred)
+        }
         DeclaredRole::Auto => match strongest {
             Some(EvidenceKind::Serves) => (Role::Service, Basis::Inferred),
             Some(EvidenceKind::Elects) => (Role::Controller, Basis::Inferred),

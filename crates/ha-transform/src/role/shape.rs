@@ -46,7 +46,7 @@ pub(super) fn evidence<'m>(workload: &Workload<'m>) -> Vec<Evidence<'m>> {
             format!("it is tied to the node `{node}`, where a second copy would add nothing");
         evidence.push(Evidence::new(Doubtful, fact, pod::spec_path().key(key)));
     }
-    if workload.kind == WorkloadKind::StatefulSet {
+    if workload.kind == WorkloadKind::StatefulSet && super::operated::copy(workload).is_none() {
         evidence.extend(of_a_stateful_set(workload));
     }
     evidence

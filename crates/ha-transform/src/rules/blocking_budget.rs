@@ -3,6 +3,7 @@ use kustomize_krm::{Path, Severity};
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::inventory::Budget;
 use crate::kube::{Limit, Scale};
+use crate::source::InResource;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
@@ -14,7 +15,9 @@ budget is judged at the autoscaler's floor, with percentages rounded up as Kuber
 them: `minAvailable: 51%` of two is two.
 
 Use `maxUnavailable: 1`. Your own budget is changed only by a `budget` in an entry for its
-workload, but raising the count may be all that it needs.",
+workload, but raising the count may be all that it needs.
+
+An operator's own budget counts too. Some never let the only instance of a database go.",
     checks: &[Check::Workload(blocking_budget)],
 };
 
@@ -42,6 +45,22 @@ fn blockage<'m>(
 ) -> Option<Report<'m>> {
     let (workload, inventory) = (context.workload.resource, context.plan.subject.inventory);
     let pods = scale.floor.resolved().filter(|pods| *pods > 0)?;
+
+    let operated = context
+        .workload
+        .declaration
+        .operated()
+        .filter(|_| budget.is_operators);
+    let advice = operated.and_then(InResource::budget_advice);
+    if operated.is_some_and(InResource::budget_keeps_last) && context.workload.members(pods) == 1 {
+        let message =
+            "its operator's budget protects its only member, so that one's node cannot be drained";
+        return Some(
+            context
+                .report_count(message)
+                .advise(advice.unwrap_or("run a second member")),
+        );
+    }
 
     let is_first = inventory.is_first_under(budget, context.workload);
     let (field, fault) = match &budget.limit {
@@ -85,7 +104,7 @@ fn blockage<'m>(
     let remedy = if context.plan.subject.judgement.leader_only().is_some() {
         "remove the budget"
     } else {
-        "use `maxUnavailable: 1`"
+        advice.unwrap_or("use `maxUnavailable: 1`")
     };
     Some(
         Report::new(budget.resource, field, message)

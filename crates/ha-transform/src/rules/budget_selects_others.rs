@@ -3,6 +3,7 @@ use kustomize_krm::{Path, Resource, Severity};
 use super::{Check, Definition, InputContext, Report};
 use crate::inventory::Budget;
 use crate::kube::may_share_namespace;
+use crate::source::InResource;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
@@ -29,6 +30,18 @@ fn budget_selects_others<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
 
 fn report<'m>(input: &InputContext<'_, 'm>, budget: &Budget<'m>) -> Option<Report<'m>> {
     let own = input.inventory.workloads_under(budget).next()?.resource;
+    let declaration = |resource| input.inventory.sources.declaration(resource);
+    // The node pools of a database are meant to share a budget.
+    let is_a_pool = |resource| {
+        declaration(resource)
+            .operated()
+            .is_some_and(InResource::replicates_data)
+    };
+    let is_one_database =
+        |other: &Resource<'m>| other.kind() == own.kind() && is_a_pool(*other) && is_a_pool(own);
+    if budget.is_operators || budget.selected.iter().all(is_one_database) {
+        return None;
+    }
     let hook = |resource: Resource<'m>| resource.annotation("helm.sh/hook");
     let others = budget.selected.iter().copied().filter(|other| {
         *other != own
@@ -39,7 +52,7 @@ fn report<'m>(input: &InputContext<'_, 'm>, budget: &Budget<'m>) -> Option<Repor
         .filter(|other| !hook(*other).is_some_and(|hook| hook.starts_with("test")))
         .min_by_key(|other| hook(*other).is_some())?;
     let has_scale = matches!(
-        other.kind(),
+        declaration(other).controller_kind(),
         "Deployment" | "StatefulSet" | "Rollout" | "ReplicaSet" | "ReplicationController"
     );
     let harm = match &budget.limit {

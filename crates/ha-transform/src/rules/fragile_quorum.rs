@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use kustomize_krm::{Path, Severity};
 
-use super::{Check, Definition, Report, WorkloadContext};
+use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::inventory::Restarts;
 use crate::kube::node::Node;
 use crate::kube::pod::{self, Strength};
@@ -23,8 +23,11 @@ is down, is an info.
 
 A declared quorum that cannot survive one failure on the described nodes is an error, so that it
 is never installed like that. It is a warning when `--previous` shows that it already runs. The
-member count is never changed for you.",
-    checks: &[Check::Workload(fragile_quorum)],
+member count is never changed for you.
+
+The node pools of a custom resource count together, and an even count is an info there. Its map may
+name settings that have the same effect, such as a broker that needs every replica in sync.",
+    checks: &[Check::Workload(fragile_quorum), Check::Input(weak_settings)],
 };
 
 fn fragile_quorum<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
@@ -45,7 +48,10 @@ fn fragile_quorum<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         .and_then(|membership| membership.count);
     let all = members.saturating_add(context.workload.service_mates);
     let is_a_part = all > members && listed.is_none_or(|listed| listed == all);
-    let reports = if is_a_part {
+    let reports = if context.workload.peers.pods > 0 {
+        let all = context.workload.members(members);
+        vec![size(context, all).filter(|_| context.workload.is_first_of_its_set())]
+    } else if is_a_part {
         // Not all the others need vote, and each may be tied to a zone of its own.
         vec![size(context, all).filter(|_| all < 3)]
     } else {
@@ -59,6 +65,15 @@ fn fragile_quorum<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         .into_iter()
         .flatten()
         .chain(restarts(context, members))
+        .collect()
+}
+
+fn weak_settings<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let all = input.inventory.sources.weaknesses();
+    all.filter(|(resource, ..)| !input.policy.skips(*resource))
+        .map(|(resource, field, own)| {
+            Report::new(resource, field.clone(), &own.because).advise(&own.advice)
+        })
         .collect()
 }
 
@@ -95,22 +110,25 @@ fn size<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Report<'m
         let report = context.report_count(format!(
             "with {members} member{plural} it survives 0 node failures and 0 zone failures"
         ));
-        return Some(refused(
-            context,
-            report.advise("run three members, adding one at a time as the software requires"),
-        ));
+        let own = context
+            .workload
+            .declaration
+            .operated()
+            .and_then(|own| own.outline().map.advice.as_deref());
+        let usual = "run three members, adding one at a time as the software requires";
+        return Some(refused(context, report.advise(own.unwrap_or(usual))));
     }
     members.is_multiple_of(2).then(|| {
+        let (fewer, more) = (members - 1, members + 1);
         let message = format!(
-            "its {members} members survive the loss of {survived}, no more than {} would, and an \
-             even split stops it",
-            members - 1
+            "its {members} members survive the loss of {survived}, no more than {fewer} would"
         );
-        context.report_count(message).advise(format!(
-            "run {} or {} members",
-            members - 1,
-            members + 1
-        ))
+        let report = match context.workload.declaration.operated() {
+            // Some software takes a vote from one member, and so never splits evenly.
+            Some(_) => context.report_count(message).severity(Severity::Info),
+            None => context.report_count(message + ", and an even split stops it"),
+        };
+        report.advise(format!("run {fewer} or {more} members"))
     })
 }
 

@@ -39,7 +39,7 @@ fn held_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let is_short = scale
         .floor
         .resolved()
-        .is_some_and(|floor| floor < minimum.value);
+        .is_some_and(|floor| context.workload.members(floor) < minimum.value);
     let is_overruled = match subject.settings.exact_replicas() {
         Some(exact) => *exact != scale.floor,
         None => is_short && minimum.is_named(),

@@ -27,6 +27,8 @@ fn loose_quorum_budget<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>>
         .scale
         .floor
         .resolved()
+        .map(|own| context.workload.members(own))
+        .filter(|_| context.workload.is_first_of_its_set())
         .filter(|members| plan.subject.judgement.role == Role::Quorum && *members >= 3)
     else {
         return Vec::new();

@@ -3,6 +3,7 @@ use kustomize_krm::Severity;
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::kube::{HOSTNAME, pod};
 use crate::plan::Intent;
+use crate::policy::resource_map::Writable;
 use crate::report::{Part, Role};
 
 pub(super) const RULE: Definition = Definition {
@@ -14,26 +15,37 @@ The scheduler's own spreading is weak, and on unevenly loaded nodes it puts the 
 together.
 
 The fix adds a soft constraint on hosts and a preferred anti-affinity on zones, or what `spread`
-asks for. Your own constraint or anti-affinity on a topology key counts for that key.",
+asks for. Your own constraint or anti-affinity on a topology key counts for that key.
+
+It is an info where a custom resource has no field that is safe to write, since its operator's own
+settings may keep the pods apart.",
     checks: &[Check::Workload(missing_spread)],
 };
 
 fn missing_spread<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
-    context.report_on(&context.plan[Part::Spread], || {
+    let (decision, subject) = (&context.plan[Part::Spread], &context.plan.subject);
+    context.report_on(decision, || {
         let is_about_nodes = |intent: &Intent<'_>| match intent {
             Intent::Spread(spread) => spread.key == HOSTNAME,
             _ => false,
         };
-        let message = if context
-            .pending(&context.plan[Part::Spread])
-            .any(is_about_nodes)
-        {
-            "its pods may all be placed on one node"
-        } else {
-            "its pods are not spread as the policy asks"
-        };
+        let is_by_default = (subject.settings.spread()).is_some_and(|own| !own.is_declared());
+        let is_unfixed = decision.intents().is_empty();
+        let message =
+            if context.pending(decision).any(is_about_nodes) || (is_unfixed && is_by_default) {
+                "its pods may all be placed on one node"
+            } else {
+                "its pods are not spread as the policy asks"
+            };
         let report = context.report(pod::spec_path(), message);
-        if context.plan.subject.judgement.role == Role::Quorum {
+        if is_by_default
+            && !context
+                .workload
+                .declaration
+                .has_field(Writable::AntiAffinity)
+        {
+            report.severity(Severity::Info)
+        } else if subject.judgement.role == Role::Quorum {
             report.note("this changes the pod template, so the members restart one by one")
         } else {
             report

@@ -6,6 +6,7 @@ use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::inventory::{StorageIndex, Workload};
 use crate::report::Role;
 use crate::role;
+use crate::source::InResource;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
@@ -14,7 +15,8 @@ pub(super) const RULE: Definition = Definition {
     documentation: "\
 Its pod can never move, so a drain leaves it Pending and a lost node loses the data. The claim
 may name such a class, get it as the default, or be bound to a `local` or `hostPath` volume. A
-quorum of three or more, whose members each hold a copy, is fine there.
+quorum of three or more, whose members each hold a copy, is fine there, and so are two or more
+replicas of a database that an operator runs.
 
 Move the data to a class whose volumes can follow a pod; the finding names one if the input has
 it. No claim and no default class is ever changed for you.",
@@ -42,7 +44,17 @@ fn claims<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
 
 fn is_replicated(workload: &Workload<'_>, role: Role) -> bool {
     let own = workload.scale().floor.resolved().unwrap_or(0);
-    role == Role::Quorum && own.saturating_add(workload.service_mates) >= 3
+    let members = workload.members(own).saturating_add(workload.service_mates);
+    match role {
+        Role::Quorum => members >= 3,
+        _ => {
+            members >= 2
+                && workload
+                    .declaration
+                    .operated()
+                    .is_some_and(InResource::replicates_data)
+        }
+    }
 }
 
 fn claim_templates<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {

@@ -13,4 +13,9 @@ impl Policy {
         }
         format!("{schema:#}\n")
     }
+
+    /// The JSON Schema of a `ResourceMap` document.
+    pub fn resource_map_schema() -> String {
+        format!("{:#}\n", schema::of_resource_map().to_value())
+    }
 }

@@ -8,9 +8,11 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: false,
     summary: "A workload is inside a resource that is not inspected",
     documentation: "\
-A controller makes the pods from this resource, so the tool can neither see nor harden them.
+A controller makes the pods from this resource, and no resource map fits it, so the tool can neither
+see nor harden them.
 
-Set replicas, spread and a budget through the resource's own fields.",
+Set replicas, spread and a budget through the resource's own fields, or give its kind a
+`ResourceMap`.",
     checks: &[Check::Input(uninspected_workload)],
 };
 
@@ -24,7 +26,7 @@ fn uninspected_workload<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
                 Path::new(["kind"]),
                 "a controller makes its pods, so they are neither checked nor hardened",
             )
-            .advise("set its replicas, spread and budget through its own fields")
+            .advise("set its replicas, spread and budget through its own fields, or give it a `ResourceMap`")
         });
     reports.collect()
 }

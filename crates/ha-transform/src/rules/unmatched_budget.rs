@@ -54,10 +54,21 @@ fn report<'m>(input: &InputContext<'_, 'm>, budget: &Budget<'m>) -> Option<Repor
         );
     };
     let message = format!("`{selector}` selects no pods in the input");
+    let mut workloads = input.inventory.workloads.iter();
+    // An operator makes other pods too, with labels that no map has.
+    let operated = workloads
+        .clone()
+        .filter(|own| own.declaration.operated().is_some());
+    if operated
+        .clone()
+        .any(|own| own.is_selected_by(selector) && own.declaration.can_set_budget())
+    {
+        return None;
+    }
     let mut hidden = input
         .uninspected(Uninspected::Custom)
-        .chain(input.uninspected(Uninspected::Chart));
-    let mut workloads = input.inventory.workloads.iter();
+        .chain(input.uninspected(Uninspected::Chart))
+        .chain(operated.map(|own| own.resource));
     Some(
         match workloads.find(|workload| is_meant(workload, budget, selector)) {
             Some(meant) => report(message)
@@ -89,6 +100,15 @@ fn is_meant(workload: &Workload<'_>, budget: &Budget<'_>, selector: &Selector) -
     let is_namesake = resource.name() == name.trim_end_matches("-pdb");
     if !may_share_namespace(resource.namespace(), budget.resource.namespace()) {
         return is_namesake && workload.is_selected_by(selector);
+    }
+    if workload.declaration.operated().is_some() {
+        return is_namesake
+            && !workload.is_selected_by(selector)
+            && workload
+                .selector
+                .match_labels
+                .keys()
+                .any(|key| selector.mentions(key));
     }
     is_namesake || selector.matches(|key| resource.text(&["metadata", "labels", key]).into())
 }

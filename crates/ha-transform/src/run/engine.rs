@@ -103,7 +103,7 @@ pub(super) fn run<'m>(
             .reserve(inventory.workloads.len() * (Part::ALL.len() + 1));
     }
     let share_a_resource =
-        |a: &Workload<'m>, b: &Workload<'m>| a.declaration.written() == b.declaration.written();
+        |a: &Workload<'m>, b: &Workload<'m>| a.declaration.is_written_with(b.declaration);
     let is_context = |own: &Workload<'m>| scope.is_context(own.declaration.written());
     let by_resource = inventory.workloads.chunk_by(share_a_resource);
     for workloads in by_resource.filter(|workloads| !workloads.iter().any(is_context)) {
@@ -142,7 +142,7 @@ pub(super) fn run<'m>(
                 written: &written,
                 live: upgrade
                     .as_ref()
-                    .and_then(|upgrade| upgrade.live.counterpart(workload.resource)),
+                    .and_then(|upgrade| upgrade.live.counterpart(workload.declaration.applied())),
             });
 
             note_restarts(&mut reports, workload, &mut restarts_noted);

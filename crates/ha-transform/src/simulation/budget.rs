@@ -11,7 +11,7 @@ use crate::kube::Limit;
 use crate::plan::{Intent, Plan};
 
 pub(super) struct Budget<'m> {
-    /// `None` if it is yet to be generated.
+    /// `None` if it is yet to be generated, or an operator's.
     resource: Option<Resource<'m>>,
     limit: Option<Limit>,
     members: Vec<usize>,
@@ -82,7 +82,7 @@ pub(super) fn relate<'m>(
                 .copied()
                 .find(|r| ["Job", "CronJob", "DaemonSet"].contains(&r.kind()));
             budgets.push(Budget {
-                resource: Some(own.resource),
+                resource: Some(own.resource).filter(|_| !own.is_operators),
                 limit,
                 members: members(&own.selected),
                 unscalable,
@@ -115,6 +115,9 @@ impl ClusterState<'_, '_> {
         let budget = match groups[group].budgets.as_slice() {
             _ if groups[group].controller == Controller::None => {
                 return Some("no controller would replace it, so `kubectl drain` refuses".into());
+            }
+            _ if groups[group].keeps_last && self.ready(group) + self.ready_peers(group) <= 1 => {
+                return Some("its operator's budget never lets the last member go".into());
             }
             [] => return None,
             [only] => &self.fleet.budgets[*only],

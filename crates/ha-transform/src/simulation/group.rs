@@ -1,5 +1,7 @@
 //! The pods of one workload, as its plan leaves them.
 
+use std::collections::HashMap;
+
 use kustomize_krm::{Resource, Value};
 
 use super::cluster::{Cluster, Origin, is_extended};
@@ -12,6 +14,7 @@ use crate::kube::WorkloadKind;
 use crate::kube::pod::PodSpec;
 use crate::plan::Plan;
 use crate::report::{Basis, Role};
+use crate::source::InResource;
 
 /// A rollout takes time in the square of this.
 const MOST_REPLICAS: u32 = 2000;
@@ -33,6 +36,12 @@ pub(crate) struct Group<'m> {
     pub(crate) authored: u32,
     pub(crate) demand: Demand,
     pub(crate) is_quorum: bool,
+    /// The positions of the other groups of its set.
+    pub(super) peers: Vec<usize>,
+    /// Their pods.
+    pub(super) peer_pods: u32,
+    /// Whether its operator's budget never lets the last member of the set go.
+    pub(super) keeps_last: bool,
     /// Whether its owner has declared that it may go down.
     pub(crate) may_go_down: bool,
     /// What about it is not modelled.
@@ -67,7 +76,7 @@ impl<'m> Reader<'_, 'm> {
             ));
         }
         let controller = match workload.kind {
-            WorkloadKind::StatefulSet => Controller::StatefulSet,
+            WorkloadKind::StatefulSet | WorkloadKind::Custom => Controller::StatefulSet,
             WorkloadKind::Deployment | WorkloadKind::Rollout => Controller::ReplicaSet,
         };
         let manifest = workload.resource.get(&["spec", "template", "spec"]);
@@ -82,6 +91,10 @@ impl<'m> Reader<'_, 'm> {
         group.count = count;
         group.authored = workload.scale().floor.resolved().unwrap_or(count);
         group.is_quorum = judgement.role == Role::Quorum;
+        group.keeps_last = workload
+            .declaration
+            .operated()
+            .is_some_and(InResource::budget_keeps_last);
         group.may_go_down = (judgement.basis == Basis::Declared
             && matches!(judgement.role, Role::Singleton | Role::Skip))
             || (count == 1
@@ -165,6 +178,9 @@ impl<'m> Reader<'_, 'm> {
             count: 1,
             authored: 1,
             is_quorum: false,
+            peers: Vec::new(),
+            peer_pods: 0,
+            keeps_last: false,
             may_go_down: false,
             doubt,
             demand,
@@ -193,6 +209,26 @@ impl<'m> Reader<'_, 'm> {
                 .find(|class| class.text(&["globalDefault"]) == Some("true"))
                 .and_then(value)
                 .unwrap_or(0),
+        }
+    }
+}
+
+pub(super) fn relate_peers<'m>(
+    groups: &mut [Group<'m>],
+    positions: &HashMap<Resource<'m>, usize>,
+    inventory: &Inventory<'m>,
+) {
+    for workload in inventory.workloads.iter().filter(|own| own.peers.pods > 0) {
+        let position = |resource| positions.get(resource).copied();
+        let peers: Vec<_> = workload
+            .peers
+            .workloads
+            .iter()
+            .filter_map(position)
+            .collect();
+        let pods = peers.iter().map(|&other| groups[other].count).sum();
+        if let Some(own) = position(&workload.resource) {
+            (groups[own].peers, groups[own].peer_pods) = (peers, pods);
         }
     }
 }

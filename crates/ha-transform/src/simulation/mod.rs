@@ -76,7 +76,10 @@ impl<'c, 'm> Fleet<'c, 'm> {
             read.push((plan.subject.workload.resource, reader.planned(&plan)));
         }
         for &(resource, kind) in &inventory.uninspected {
-            match (kind, resource.kind()) {
+            match (
+                kind,
+                inventory.sources.declaration(resource).controller_kind(),
+            ) {
                 (Uninspected::NoReplicas, "DaemonSet" | "Pod") => {
                     read.push((resource, reader.unplanned(resource)));
                 }
@@ -89,7 +92,7 @@ impl<'c, 'm> Fleet<'c, 'm> {
             .sources
             .outlined()
             .filter(|_| cluster.has_limits());
-        read.extend(outlined.map(|(resource, why)| (resource, Err(why.to_owned()))));
+        read.extend(outlined.map(|(resource, why)| (resource, Err(why))));
         let known: HashSet<_> = read.iter().map(|(resource, _)| *resource).collect();
         let workloads = ["Deployment", "StatefulSet"]
             .into_iter()
@@ -116,6 +119,7 @@ impl<'c, 'm> Fleet<'c, 'm> {
             }
         }
         let positions: HashMap<_, _> = groups.iter().map(|group| group.resource).zip(0..).collect();
+        group::relate_peers(&mut groups, &positions, inventory);
         Self {
             topology: neighbours::relate(&mut groups, terms, &positions, inventory, cluster),
             budgets: budget::relate(&mut groups, changes, &positions, inventory),

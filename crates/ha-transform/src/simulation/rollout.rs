@@ -8,7 +8,7 @@ use super::group::Controller;
 use super::placement::{Pod, Revision, Status};
 use super::scenario::{GroupResult, Verdict};
 use crate::inventory::Restarts;
-use crate::kube::{IntOrPercent, WorkloadKind};
+use crate::kube::IntOrPercent;
 use crate::plan::Plan;
 use crate::report::Role;
 
@@ -49,7 +49,7 @@ impl Update {
             }
             Restarts::Paced => {}
         }
-        if workload.kind == WorkloadKind::StatefulSet {
+        if workload.replaces_in_turn() {
             return Self::OneByOne;
         }
         if workload.rollout().is_some() {
@@ -121,7 +121,11 @@ impl ClusterState<'_, '_> {
         let result = match group.controller {
             // It serves each node apart, and is expected to pause there.
             Controller::DaemonSet => GroupResult::FINE,
-            _ => GroupResult::at_worst(group, rollout.fewest_ready, "it stops"),
+            _ => GroupResult::at_worst(
+                group,
+                rollout.fewest_ready + self.ready_peers(position),
+                "it stops",
+            ),
         };
         match (rollout.pending, rivals) {
             (Some(pending), _) => {

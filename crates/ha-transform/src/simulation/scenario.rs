@@ -75,10 +75,10 @@ impl GroupResult {
         }
     }
 
-    /// Of a group that is down to `ready` pods for a time, because `what` happens.
+    /// Of a group whose set is down to `ready` pods for a time, because `what` happens.
     pub(super) fn at_worst(group: &Group<'_>, ready: u32, what: &str) -> Self {
-        match group.count {
-            0 => Self::FINE,
+        match group.count + group.peer_pods {
+            _ if group.count == 0 => Self::FINE,
             1 if ready == 0 => Self::new(Verdict::Outage, format!("{what} its only pod")),
             count if group.is_quorum && ready < majority(count) => Self::new(
                 Verdict::QuorumLost,
@@ -107,12 +107,19 @@ impl ClusterState<'_, '_> {
         residents
     }
 
+    pub(super) fn ready_peers(&self, group: usize) -> u32 {
+        let peers = self.fleet.groups[group].peers.iter();
+        peers.map(|&other| self.ready(other)).sum()
+    }
+
     pub(super) fn lose(&self, group: usize, is_lost: impl Fn(usize) -> bool) -> GroupResult {
-        let left = self
+        let peers = self.fleet.groups[group].peers.iter();
+        let left = (self
             .nodes_of(group)
-            .filter(|&node| !is_lost(node))
-            .map(|_| 1)
-            .sum();
+            .chain(peers.flat_map(|&other| self.nodes_of(other))))
+        .filter(|&node| !is_lost(node))
+        .map(|_| 1)
+        .sum();
         GroupResult::at_worst(&self.fleet.groups[group], left, "it takes")
     }
 
@@ -138,7 +145,9 @@ impl ClusterState<'_, '_> {
                 let is_refused = self.refusal_to_evict(residents[resident]).is_some();
                 if !is_refused {
                     self.placement.set(residents[resident], pod, Status::Wanted);
-                    fewest[resident] = fewest[resident].min(self.ready(residents[resident]));
+                    let group = residents[resident];
+                    fewest[resident] =
+                        fewest[resident].min(self.ready(group) + self.ready_peers(group));
                 }
                 waited[resident] |= is_refused;
                 is_refused

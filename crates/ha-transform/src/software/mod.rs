@@ -1,12 +1,13 @@
 //! What a container runs: its settings as a process sees them, what is known of particular software
-//! (`known.yaml`), and the signs that give away software which nobody listed (`signs.yaml`). No other
-//! part of the code names a product.
+//! (`known.yaml`), the signs that give away software which nobody listed (`signs.yaml`), and the custom
+//! resources that have pods (`owners.yaml`). No other part of the code names a product.
 
 mod conditions;
 mod config_file;
 mod election;
 mod image;
 mod known;
+mod owners;
 mod parameter;
 mod process;
 mod signs;
@@ -18,6 +19,7 @@ pub(crate) use self::config_file::{ConfigEntry, ConfigFile};
 pub(crate) use self::election::{Election, names_an_election};
 pub(crate) use self::image::Image;
 pub(crate) use self::known::{Identified, Software, SoftwareClass, identify, is_known};
+pub(crate) use self::owners::OWNERS;
 pub(crate) use self::parameter::{Content, Form, Item, Parameter};
 pub(crate) use self::process::{Process, Word};
 pub(crate) use self::signs::SIGNS;

@@ -7,8 +7,9 @@ use kustomize_krm::{Error, Location, Path, Resource, ResourceRef};
 
 use super::helm::{ChartWorkload, Hints, InRelease};
 use super::patch::Patch;
-use super::{Instance, Scope, WriteBlocker, WriteBlockers};
-use crate::kube::Selector;
+use super::{InResource, Instance, Scope, WriteBlocker, WriteBlockers};
+use crate::kube::{Selector, WorkloadKind};
+use crate::policy::resource_map::Writable;
 use crate::policy::{Annotations, Target};
 use crate::record::{ManagedField, Recorded};
 use crate::report::{ByPart, Part};
@@ -24,6 +25,8 @@ pub(crate) enum Declaration<'m> {
     Manifest(Resource<'m>),
     /// A chart makes it from the values of a release.
     HelmValues(InRelease<'m>),
+    /// An operator makes it of a custom resource.
+    CustomResource(InResource<'m>),
 }
 
 /// A field, in the terms of the files that the user wrote.
@@ -56,6 +59,7 @@ impl<'m> Declaration<'m> {
         match self {
             Self::Manifest(resource) => resource,
             Self::HelmValues(own) => own.resource,
+            Self::CustomResource(own) => own.resource,
         }
     }
 
@@ -64,7 +68,19 @@ impl<'m> Declaration<'m> {
         match self {
             Self::Manifest(resource) => resource,
             Self::HelmValues(own) => own.release.resource,
+            Self::CustomResource(own) => own.outer().written(),
         }
+    }
+
+    /// The resource that the cluster gets, which for a custom resource is not the one that is judged.
+    pub(crate) fn applied(self) -> Resource<'m> {
+        self.operated().map_or(self.deployed(), |own| own.holder)
+    }
+
+    /// Whether one writer takes the plans of both.
+    pub(crate) fn is_written_with(self, other: Self) -> bool {
+        let holder = |own: Self| own.operated().map(|own| own.holder);
+        self.written() == other.written() && holder(self) == holder(other)
     }
 
     /// Where the user would set a field of the deployed resource.
@@ -77,6 +93,7 @@ impl<'m> Declaration<'m> {
                 field,
             },
             Self::HelmValues(own) => own.place(&field),
+            Self::CustomResource(own) => own.place(&field),
         }
     }
 
@@ -88,7 +105,7 @@ impl<'m> Declaration<'m> {
                 location: fault.location.clone(),
                 ..place
             },
-            Self::HelmValues(_) => place,
+            Self::HelmValues(_) | Self::CustomResource(_) => place,
         }
     }
 
@@ -107,6 +124,7 @@ impl<'m> Declaration<'m> {
         match self {
             Self::Manifest(_) => None,
             Self::HelmValues(own) => Some(own.name()),
+            Self::CustomResource(own) => own.name(),
         }
     }
 
@@ -116,6 +134,7 @@ impl<'m> Declaration<'m> {
             Self::HelmValues(InRelease {
                 resource, release, ..
             }) => target.matches_in_release(resource, release.resource, release.name()),
+            Self::CustomResource(own) => own.is_target(target),
         }
     }
 
@@ -124,13 +143,14 @@ impl<'m> Declaration<'m> {
         match self {
             Self::Manifest(_) => None,
             Self::HelmValues(InRelease { release, .. }) => Some(release.name()),
+            Self::CustomResource(own) => own.outer().release_name(),
         }
     }
 
     /// What the `generated-for` annotation has before the workload's kind and name.
     pub(crate) fn owner_prefix(self) -> &'static str {
         match self {
-            Self::Manifest(_) => "",
+            Self::Manifest(_) | Self::CustomResource(_) => "",
             Self::HelmValues(_) => IN_RELEASE,
         }
     }
@@ -142,6 +162,7 @@ impl<'m> Declaration<'m> {
             Self::Manifest(_) => {
                 format!("it is defined again at {at}; give the tool one build at a time")
             }
+            Self::CustomResource(own) => own.outer().describe_clash(),
             Self::HelmValues(_) if written.kind() == "Application" => format!(
                 "{written} at {at} installs a workload of the same name; if it is for another cluster, give the files as paths"
             ),
@@ -154,10 +175,44 @@ impl<'m> Declaration<'m> {
 
 /// What is known of the workload.
 impl<'m> Declaration<'m> {
+    /// `None` if the deployed resource is no workload.
+    pub(crate) fn kind(self) -> Option<WorkloadKind> {
+        match self {
+            Self::Manifest(_) | Self::HelmValues(_) => WorkloadKind::of(self.deployed()),
+            Self::CustomResource(own) => own.kind(),
+        }
+    }
+
+    /// The kind that the deployed resource behaves as.
+    pub(crate) fn controller_kind(self) -> &'m str {
+        self.operated()
+            .map_or(self.deployed().kind(), InResource::controller_kind)
+    }
+
+    /// What a resource map says of it.
+    pub(crate) fn operated(self) -> Option<InResource<'m>> {
+        match self {
+            Self::Manifest(_) | Self::HelmValues(_) => None,
+            Self::CustomResource(own) => Some(own),
+        }
+    }
+
+    /// Whether a `# kpt-set:` comment controls a field of the deployed resource.
+    pub(crate) fn has_setter(self, field: &Path) -> bool {
+        let comment = match self {
+            Self::Manifest(_) | Self::HelmValues(_) => self.deployed().comment(field),
+            Self::CustomResource(own) => own
+                .site(field)
+                .and_then(|(holder, path)| holder.comment(&path)),
+        };
+        comment.is_some_and(|comment| comment.starts_with("kpt-set:"))
+    }
+
     /// Whether the deployed resource has the real pod spec, with its ports, arguments and requests.
     pub(crate) fn shows_whole_pod(self) -> bool {
         match self {
             Self::Manifest(_) => true,
+            Self::CustomResource(own) => own.shows_whole_pod(),
             Self::HelmValues(own) => own.release.is_rendered(),
         }
     }
@@ -165,14 +220,14 @@ impl<'m> Declaration<'m> {
     /// Whether the deployed resource is one that a chart was seen to render.
     pub(crate) fn is_in_a_render(self) -> bool {
         match self {
-            Self::Manifest(_) => false,
+            Self::Manifest(_) | Self::CustomResource(_) => false,
             Self::HelmValues(own) => own.release.is_rendered(),
         }
     }
 
     pub(crate) fn role_hints(self) -> Option<&'m Hints> {
         match self {
-            Self::Manifest(_) => None,
+            Self::Manifest(_) | Self::CustomResource(_) => None,
             Self::HelmValues(own) => Some(&own.workload?.hints),
         }
     }
@@ -180,7 +235,7 @@ impl<'m> Declaration<'m> {
     /// The other workloads that writing its plan restarts.
     pub(crate) fn also_restarts(self) -> &'m [String] {
         match self {
-            Self::Manifest(_) => &[],
+            Self::Manifest(_) | Self::CustomResource(_) => &[],
             Self::HelmValues(own) => &own.release.restarted,
         }
     }
@@ -190,7 +245,7 @@ impl<'m> Declaration<'m> {
     pub(crate) fn is_built_with_its_neighbours(self) -> bool {
         match self {
             Self::Manifest(_) => true,
-            Self::HelmValues(_) => false,
+            Self::HelmValues(_) | Self::CustomResource(_) => false,
         }
     }
 
@@ -198,6 +253,7 @@ impl<'m> Declaration<'m> {
     pub(crate) fn also_deploys(self, other: Resource<'_>) -> bool {
         match self {
             Self::Manifest(_) => false,
+            Self::CustomResource(own) => own.siblings().any(|own| own == other),
             Self::HelmValues(own) => own.release.resources().any(|own| own == other),
         }
     }
@@ -205,7 +261,7 @@ impl<'m> Declaration<'m> {
     /// The patches that the declaration itself applies to the workload.
     pub(super) fn own_patches(self) -> &'m [(Patch, WriteBlocker)] {
         match self {
-            Self::Manifest(_) => &[],
+            Self::Manifest(_) | Self::CustomResource(_) => &[],
             Self::HelmValues(own) => &own.release.patches,
         }
     }
@@ -217,6 +273,7 @@ impl<'m> Declaration<'m> {
     pub(super) fn own_blockers(self) -> WriteBlockers {
         match self {
             Self::Manifest(_) => WriteBlockers::new(),
+            Self::CustomResource(own) => own.blockers(),
             Self::HelmValues(own) => own
                 .workload
                 .map(|own| own.blockers.clone())
@@ -224,10 +281,24 @@ impl<'m> Declaration<'m> {
         }
     }
 
+    /// Why it must not be changed, if that is so.
+    pub(crate) fn off_limits(self, scope: &Scope<'m>) -> Option<&'static str> {
+        match self {
+            Self::Manifest(_) | Self::HelmValues(_) => scope.off_limits(self.written()),
+            Self::CustomResource(_) => scope.protection(self.written()),
+        }
+    }
+
+    /// Whether there is a field for this, and its operator takes what is written there.
+    pub(crate) fn has_field(self, what: Writable) -> bool {
+        self.operated().is_none_or(|own| own.can_write(what))
+    }
+
     /// Whether a budget is set in the declaration, and not as a resource beside it.
     pub(crate) fn can_set_budget(self) -> bool {
         match self {
             Self::Manifest(_) => false,
+            Self::CustomResource(own) => own.can_write(Writable::Budget),
             Self::HelmValues(own) => own.workload.is_some_and(ChartWorkload::can_set_budget),
         }
     }
@@ -236,6 +307,7 @@ impl<'m> Declaration<'m> {
     pub(crate) fn fixed_count(self) -> Option<&'m str> {
         match self {
             Self::Manifest(_) => None,
+            Self::CustomResource(own) => own.fixed_count(),
             Self::HelmValues(own) => own.workload?.fixed_count.as_deref(),
         }
     }
@@ -252,6 +324,7 @@ impl<'m> Declaration<'m> {
             Self::Manifest(resource) => scope
                 .recorded(resource, annotations, selector)
                 .except(ByPart::new(|part| blockers.contains_key(&part))),
+            Self::CustomResource(own) => own.recorded(),
             Self::HelmValues(own) => own.release.recorded,
         }
     }
@@ -261,6 +334,7 @@ impl<'m> Declaration<'m> {
     pub(crate) fn kept_elsewhere(self) -> &'m [ManagedField] {
         match self {
             Self::Manifest(_) => &[],
+            Self::CustomResource(own) => own.kept(),
             Self::HelmValues(own) => own.workload.map_or(&[], |own| &own.kept),
         }
     }
@@ -272,6 +346,7 @@ impl<'m> Declaration<'m> {
                 .workload?
                 .map
                 .part_of(own.release.installation.store.value_of(field)?),
+            (Self::CustomResource(own), _) => field.part().filter(|_| own.outline().has(field)),
             (_, ManagedField::Role) => Some(Part::Replicas),
             (Self::Manifest(_) | Self::HelmValues(_), _) => field.part(),
         }
@@ -281,7 +356,9 @@ impl<'m> Declaration<'m> {
     pub(crate) fn is_count(self, field: &ManagedField) -> bool {
         match (self, field.value_path()) {
             (Self::HelmValues(own), Some(path)) => own.release.is_count(path),
-            (Self::Manifest(_) | Self::HelmValues(_), _) => field.is_count(),
+            (Self::Manifest(_) | Self::HelmValues(_) | Self::CustomResource(_), _) => {
+                field.is_count()
+            }
         }
     }
 }

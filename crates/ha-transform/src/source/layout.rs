@@ -48,6 +48,21 @@ impl Layout<'_> {
         blockers
     }
 
+    /// Whether the part is blocked for any workload that the resource declares.
+    pub(super) fn blocks(&self, resource: Resource<'_>, part: Part) -> bool {
+        let first = (resource.reference(), None);
+        let found = self
+            .blocked
+            .into_iter()
+            .flat_map(|all| all.parts.range(&first..));
+        let mut own = found.take_while(|((other, _), _)| *other == first.0);
+        own.any(|(_, blockers)| blockers.contains_key(&part))
+            || self
+                .unwritable
+                .get(&resource)
+                .is_some_and(|(parts, _)| parts.contains(&part))
+    }
+
     /// Whether any of what an earlier run wrote for the resource's releases cannot be changed.
     pub(super) fn blocks_record(&self, resource: Resource<'_>) -> bool {
         self.blocked

@@ -7,6 +7,7 @@ mod blocker;
 mod declaration;
 pub(crate) mod helm;
 mod layout;
+mod operator;
 mod patch;
 mod patched;
 mod scope;
@@ -17,6 +18,8 @@ pub(crate) use self::blocker::{WriteBlocker, WriteBlockers};
 pub(crate) use self::declaration::{Declaration, Place, WorkloadKey, split_owner_mark};
 use self::helm::{Inspection, Release, Releases, Status};
 pub(crate) use self::layout::{Blocked, Instance, Layout};
+use self::operator::Operated;
+pub(crate) use self::operator::{InResource, Outline, record_selector};
 pub(crate) use self::scope::{Records, Scope};
 use crate::kube::is_release;
 use crate::report::Error;
@@ -28,12 +31,14 @@ pub(crate) const INSIDE_A_CHART: &str = "its workloads are inside a chart, which
 pub(crate) enum Coverage {
     Whole,
     Partial,
+    None,
 }
 
 /// The input, with manifests for the workloads that it declares in other forms.
 pub(crate) struct Sources<'m> {
     pub(crate) manifests: &'m Manifests<'m>,
     releases: Releases<'m>,
+    operated: Operated<'m>,
 }
 
 impl<'m> Sources<'m> {
@@ -46,6 +51,7 @@ impl<'m> Sources<'m> {
         let releases = Releases::read(manifests, scope, inspections)?;
         Ok(Self {
             manifests,
+            operated: Operated::read(manifests, &releases, scope)?,
             releases,
         })
     }
@@ -53,25 +59,28 @@ impl<'m> Sources<'m> {
     /// All that would reach the cluster, as far as it is known.
     pub(crate) fn deployed(&'m self) -> impl Iterator<Item = Resource<'m>> {
         let written = self.manifests.resources().filter(|r| !r.is_local_config());
-        written.chain(self.releases.manifests())
+        (written.chain(self.releases.manifests())).chain(self.operated.manifests())
     }
 
     pub(crate) fn declaration(&'m self, resource: Resource<'m>) -> Declaration<'m> {
-        let in_release = self.releases.find(resource);
-        in_release.map_or(Declaration::Manifest(resource), Declaration::HelmValues)
+        let in_release = self.releases.find(resource).map(Declaration::HelmValues);
+        in_release
+            .or_else(|| self.in_resource(resource).map(Declaration::CustomResource))
+            .unwrap_or(Declaration::Manifest(resource))
     }
 
     /// Each resource that declares workloads, with whether those were all looked into.
-    pub(crate) fn declaring(&self) -> impl Iterator<Item = (Resource<'m>, Coverage)> {
+    pub(crate) fn declaring(&'m self) -> impl Iterator<Item = (Resource<'m>, Coverage)> {
         let by_resource = self.releases().chunk_by(|a, b| a.resource == b.resource);
-        by_resource.filter_map(|all| {
+        let releases = by_resource.filter_map(|all| {
             let coverage = if all.iter().all(Release::is_opened) {
                 Coverage::Whole
             } else {
                 Coverage::Partial
             };
             Some((all.first()?.resource, coverage))
-        })
+        });
+        releases.chain(self.declaring_by_map())
     }
 
     /// Whether one of those is no HelmRelease, and has no chart that is known to be broken.
@@ -85,23 +94,22 @@ impl<'m> Sources<'m> {
     }
 
     /// Those among them that cannot be read, each with why.
-    pub(crate) fn unreadable(&self) -> impl Iterator<Item = (Resource<'m>, &kustomize_krm::Error)> {
-        self.releases().iter().filter_map(|own| match &own.status {
+    pub(crate) fn unreadable(
+        &'m self,
+    ) -> impl Iterator<Item = (Resource<'m>, &'m kustomize_krm::Error)> {
+        let releases = self.releases().iter().filter_map(|own| match &own.status {
             Status::Unreadable(cause) => Some((own.resource, cause)),
             _ => None,
-        })
+        });
+        releases.chain(self.unreadable_by_map())
     }
 
     /// The resources whose workloads are known only in outline, each with why.
-    pub(crate) fn outlined(&self) -> impl Iterator<Item = (Resource<'m>, &'static str)> {
+    pub(crate) fn outlined(&'m self) -> impl Iterator<Item = (Resource<'m>, String)> {
         let all = self.releases().iter();
         let mapped = all.filter(|own| !own.workloads.is_empty() && !own.is_rendered());
-        mapped.map(|release| {
-            (
-                release.resource,
-                "its chart's map does not say what its pods request",
-            )
-        })
+        let why = "its chart's map does not say what its pods request";
+        (mapped.map(|release| (release.resource, why.to_owned()))).chain(self.outlined_by_map())
     }
 
     /// Only for rendering charts, and for the rules about those.

@@ -11,7 +11,7 @@ use crate::policy::{
     self, Annotations, DeclaredRole, GENERATED_FOR, Policy, configures_us, find_policy,
 };
 use crate::record::{Draft, Recorded};
-use crate::report::{Error, Rule};
+use crate::report::{ByPart, Error, Rule};
 
 const GENERATED_KINDS: [&str; 2] = ["PodDisruptionBudget", "NetworkPolicy"];
 
@@ -122,6 +122,11 @@ impl<'m> Scope<'m> {
             .is_some_and(|layout| layout.blocks_record(resource))
     }
 
+    /// Those that a repository keeps from being changed for any workload of the resource.
+    pub(crate) fn blocked_parts(&self, resource: Resource<'_>) -> ByPart<bool> {
+        ByPart::new(|part| self.layout.is_some_and(|own| own.blocks(resource, part)))
+    }
+
     /// What becomes of the fields that an earlier run wrote in `resource`.
     pub(crate) fn recorded(
         &self,
@@ -159,6 +164,15 @@ impl<'m> Scope<'m> {
 
     /// Why `resource` must not be changed, if that is so.
     pub(crate) fn off_limits(&self, resource: Resource<'m>) -> Option<&'static str> {
+        let read_only = || {
+            self.is_read_only(resource)
+                .then_some("its file cannot be edited")
+        };
+        self.protection(resource).or_else(read_only)
+    }
+
+    /// The same for a resource that is known to declare workloads.
+    pub(crate) fn protection(&self, resource: Resource<'m>) -> Option<&'static str> {
         let mut packages = self.packages.enclosing(resource).into_iter();
         if self.is_context(resource) {
             // What was generated for a workload follows that workload, whoever has adopted it since.
@@ -173,8 +187,6 @@ impl<'m> Scope<'m> {
             Some("it is a Helm hook")
         } else if controller_of(resource).is_some() {
             Some("a controller owns it")
-        } else if self.is_read_only(resource) {
-            Some("its file cannot be edited")
         } else {
             None
         }

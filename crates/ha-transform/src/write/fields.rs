@@ -10,7 +10,7 @@ use crate::policy::Method;
 use crate::record::ConstraintField::{
     MatchLabelKeys, MinDomains, NodeTaintsPolicy, WhenUnsatisfiable,
 };
-use crate::record::{Draft, ManagedField};
+use crate::record::ManagedField;
 
 pub(super) fn edited_resource<'m>(intent: &Intent<'m>, workload: &Workload<'m>) -> Resource<'m> {
     match (intent, workload.autoscalers.first()) {
@@ -28,7 +28,7 @@ pub(super) fn edited_resource<'m>(intent: &Intent<'m>, workload: &Workload<'m>) 
 pub(super) fn assignments(
     intent: &Intent<'_>,
     workload: &Workload<'_>,
-    draft: &Draft<'_>,
+    manifest: &Value,
 ) -> Vec<(ManagedField, Option<Value>)> {
     let set = |field, value: Value| (field, Some(value));
     let rolling_update = || set(ManagedField::StrategyType, "RollingUpdate".into());
@@ -74,7 +74,7 @@ pub(super) fn assignments(
         }
         Intent::SpreadByRevision(key, label) => {
             let field = ManagedField::InConstraint(key.clone(), MatchLabelKeys);
-            let keys = draft.get(&field).map(Value::items).unwrap_or_default();
+            let keys = field.get(manifest).map(Value::items).unwrap_or_default();
             vec![set(field, [keys, &[(*label).into()]].concat().into())]
         }
         Intent::Roll(rolling) => vec![
@@ -96,24 +96,24 @@ pub(super) fn assignments(
             )]
         }
         Intent::SetGracePeriod(seconds) => vec![set(ManagedField::GracePeriod, (*seconds).into())],
-        Intent::SetLimit(_, limit) => {
-            let (field, other) = match limit {
-                Limit::MaxUnavailable(_) => (
-                    ManagedField::BudgetMaxUnavailable,
-                    ManagedField::BudgetMinAvailable,
-                ),
-                Limit::MinAvailable(_) => (
-                    ManagedField::BudgetMinAvailable,
-                    ManagedField::BudgetMaxUnavailable,
-                ),
-            };
-            vec![set(field, limit.amount().to_value()), (other, None)]
-        }
+        Intent::SetLimit(_, limit) => of_limit(limit),
         Intent::GenerateBudget(_)
         | Intent::AdmitPeers(_)
         | Intent::RemoveAutoscaler(_)
         | Intent::RemoveBudget(_) => Vec::new(),
     }
+}
+
+pub(super) fn of_limit(limit: &Limit) -> Vec<(ManagedField, Option<Value>)> {
+    let (most, least) = (
+        ManagedField::BudgetMaxUnavailable,
+        ManagedField::BudgetMinAvailable,
+    );
+    let (field, other) = match limit {
+        Limit::MaxUnavailable(_) => (most, least),
+        Limit::MinAvailable(_) => (least, most),
+    };
+    vec![(field, Some(limit.amount().to_value())), (other, None)]
 }
 
 fn when_unsatisfiable(strength: Strength) -> Value {

@@ -71,7 +71,7 @@ pub(super) fn write<'i, 'm: 'i>(
             ),
             _ => {
                 let draft = drafts.of(fields::edited_resource(intent, workload))?;
-                let assignments = fields::assignments(intent, workload, draft);
+                let assignments = fields::assignments(intent, workload, draft.value());
                 let effects = assignments
                     .into_iter()
                     .map(|(field, value)| draft.set(field, value));

@@ -1,5 +1,6 @@
 //! Turns a plan's intents into edits, with one writer for each kind of source.
 
+mod custom;
 mod fields;
 mod generated;
 mod manifest;
@@ -98,6 +99,7 @@ pub(crate) fn write<'m>(plans: &[Plan<'_, 'm>]) -> Result<Vec<Written<'m>>, Erro
             .iter()
             .map(|plan| manifest::write(plan, plan.intents()))
             .collect(),
+        Declaration::CustomResource(own) => custom::write(own, plans),
         Declaration::HelmValues(own) => release::write(own.release.resource, plans),
     }
 }

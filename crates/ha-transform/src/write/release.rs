@@ -16,7 +16,7 @@ use crate::source::helm::{InRelease, Release, Store, ValuesText};
 pub(crate) fn in_release<'m>(plan: &Plan<'_, 'm>) -> Option<InRelease<'m>> {
     match plan.subject.workload.declaration {
         Declaration::HelmValues(own) => Some(own),
-        Declaration::Manifest(_) => None,
+        Declaration::Manifest(_) | Declaration::CustomResource(_) => None,
     }
 }
 

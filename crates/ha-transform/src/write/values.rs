@@ -100,7 +100,7 @@ impl<'a, 'd, 'm> ValuesWriter<'a, 'd, 'm> {
     pub(super) fn aim_at(&mut self, intents: &[&Intent<'_>]) {
         let mut draft = Draft::new(self.workload.resource.value(), &self.workload.selector);
         for intent in intents.iter().filter(|intent| field_of(intent).is_some()) {
-            for (field, value) in fields::assignments(intent, self.workload, &draft) {
+            for (field, value) in fields::assignments(intent, self.workload, draft.value()) {
                 draft.set(field, value);
             }
         }

@@ -24,7 +24,7 @@ pub(super) fn deletions<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     let reports = gone
         .filter(|resource| !is_kept(&resource.get(&["metadata"])))
         .filter_map(|resource| {
-            let loss = loss(resource, live)?;
+            let loss = loss(resource, live).or_else(|| super::operated::loss(resource, input))?;
             Some(report(
                 resource.reference(),
                 resource.location(&Path::new(["kind"])),

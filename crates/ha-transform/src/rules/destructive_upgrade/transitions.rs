@@ -9,7 +9,10 @@ use crate::report::{Part, Role};
 use crate::rules::{InputContext, Report, WorkloadContext, commands};
 
 pub(super) fn transitions<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
-    let Some(live) = context.live else {
+    let Some(live) = context
+        .live
+        .filter(|_| context.workload.declaration.operated().is_none())
+    else {
         return Vec::new();
     };
     let reports = [

@@ -51,7 +51,7 @@ impl Wishes {
         let mut all: Vec<_> = sources.releases().iter().map(|_| Self::default()).collect();
         let by_resource = inventory
             .workloads
-            .chunk_by(|a, b| a.declaration.written() == b.declaration.written());
+            .chunk_by(|a, b| a.declaration.is_written_with(b.declaration));
         for workloads in
             by_resource.filter(|all| all.iter().any(|own| own.declaration.is_in_a_render()))
         {

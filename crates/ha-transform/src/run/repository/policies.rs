@@ -318,6 +318,10 @@ impl Config {
                 config.policy = Some((error.location.clone(), Err(error)));
                 return Some(config);
             }
+            Err(error) if text.contains("kind: ResourceMap") => {
+                config.maps = Err(error);
+                return Some(config);
+            }
             Err(_) => return None,
         };
         let is_flat = |own: Resource<'_>| {
@@ -338,6 +342,7 @@ impl Config {
     }
 
     fn has_maps(&self) -> bool {
-        !self.maps.as_ref().is_ok_and(|own| own.maps().is_empty())
+        let has_none = |own: &Policy| own.maps().is_empty() && own.resource_maps().is_empty();
+        !self.maps.as_ref().is_ok_and(has_none)
     }
 }

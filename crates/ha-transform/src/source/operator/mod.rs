@@ -1,0 +1,228 @@
+//! Workloads that an operator makes of a custom resource.
+//!
+//! A resource map says where the resource keeps what a Deployment would have. Roles, plans and rules
+//! see manifests that are made from that, and `write::custom` carries the plan back.
+
+mod built_in;
+mod claims;
+mod custom;
+mod in_resource;
+mod manifests;
+mod outline;
+mod reader;
+mod types;
+
+use std::collections::{HashMap, HashSet};
+
+use kustomize_krm::{Manifests, Path, Resource, Value};
+
+pub(crate) use self::custom::record_selector;
+use self::custom::{Custom, Placed, Status};
+pub(crate) use self::in_resource::InResource;
+pub(crate) use self::outline::Outline;
+use self::reader::Reader;
+use super::helm::Releases;
+use super::{Coverage, Scope, Sources};
+use crate::kube::may_share_namespace;
+use crate::policy::resource_map::{ResourceMap, Weakness, is_resource_map};
+use crate::report::Error;
+
+/// Finds a resource again that may belong to a release's render, and so cannot be held.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Locator<'m> {
+    Input(Resource<'m>),
+    Rendered { release: usize, position: usize },
+}
+
+impl<'m> Locator<'m> {
+    fn is_off_limits(self, scope: &Scope<'m>) -> bool {
+        matches!(self, Self::Input(own) if scope.protection(own).is_some())
+    }
+}
+
+pub(super) struct Operated<'m> {
+    own_maps: Vec<ResourceMap>,
+    all: Vec<Custom<'m>>,
+    /// The positions of those that have manifests.
+    opened: Vec<usize>,
+}
+
+impl<'m> Operated<'m> {
+    pub(super) fn read(
+        manifests: &'m Manifests<'m>,
+        releases: &Releases<'m>,
+        scope: &Scope<'m>,
+    ) -> Result<Self, Error> {
+        let in_input = manifests.resources().filter(|own| is_resource_map(*own));
+        let own_maps: Result<Vec<_>, _> = in_input.map(ResourceMap::read).collect();
+        let mut own_maps = own_maps.map_err(Error::Policy)?;
+        own_maps.extend_from_slice(scope.policy.resource_maps());
+
+        let written = manifests.resources().map(|resource| Placed {
+            at: Locator::Input(resource),
+            resource,
+            release: None,
+        });
+        let rendered = releases.all.iter().enumerate().flat_map(|(release, own)| {
+            own.resources()
+                .enumerate()
+                .map(move |(position, resource)| Placed {
+                    at: Locator::Rendered { release, position },
+                    resource,
+                    release: Some(own.resource),
+                })
+        });
+        let (mut maps, mut placed) = (HashMap::new(), Vec::new());
+        for own in written
+            .chain(rendered)
+            .filter(|own| is_custom(own.resource))
+        {
+            let group = own.resource.group();
+            let of_group = maps
+                .entry(group)
+                .or_insert_with(|| maps_of(group, &own_maps));
+            if of_group.iter().any(|map| map.is_for(own.resource)) {
+                placed.push(own);
+            }
+        }
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for own in &placed {
+            let resource = own.resource;
+            (by_name
+                .entry((resource.group(), resource.kind(), resource.name()))
+                .or_default())
+            .push(own);
+        }
+        let maps_for =
+            |own: &Placed<'_, '_>| maps.get(own.resource.group()).map_or(&[][..], |all| all);
+        let read = placed.iter().map(|own| {
+            let find = |kind: &str, name: &str| {
+                let named = by_name.get(&(own.resource.group(), kind, name))?.iter();
+                let mut near = named.filter(|other| {
+                    may_share_namespace(other.resource.namespace(), own.resource.namespace())
+                });
+                near.next()
+                    .filter(|_| near.next().is_none())
+                    .map(|own| (own.at, own.resource))
+            };
+            Custom::read(own, maps_for(own), find, scope)
+        });
+        let mut all: Vec<_> = read.collect();
+
+        let parents: HashSet<_> = all.iter().filter_map(|own| own.parent).collect();
+        for (custom, own) in all.iter_mut().zip(&placed) {
+            let mut links = maps_for(own).iter().filter_map(|map| map.parent.as_ref());
+            let lacks_children =
+                links.any(|link| link.kind == own.resource.kind()) && !parents.contains(&own.at);
+            if lacks_children
+                && custom.outlines.is_empty()
+                && matches!(custom.status, Status::Mapped)
+            {
+                custom.status = Status::Unseen;
+            }
+        }
+        let opened = (0..all.len()).filter(|&own| all[own].resources().next().is_some());
+        Ok(Self {
+            opened: opened.collect(),
+            all,
+            own_maps,
+        })
+    }
+
+    pub(super) fn manifests(&self) -> impl Iterator<Item = Resource<'_>> {
+        self.all.iter().flat_map(Custom::resources)
+    }
+}
+
+/// Kubernetes' own groups have no maps, and most input has nothing else.
+fn is_custom(resource: Resource<'_>) -> bool {
+    resource.group().contains('.')
+        && !resource.is_local_config()
+        && resource.annotation("helm.sh/hook").is_none()
+}
+
+/// The user's maps of a kind take the place of the built-in ones.
+fn maps_of<'a>(group: &str, own: &'a [ResourceMap]) -> Vec<&'a ResourceMap> {
+    let own = own.iter().filter(|map| map.group == group);
+    let built_in = built_in::maps_of(group).iter();
+    let built_in = built_in.filter(|map| own.clone().all(|own| own.kind != map.kind));
+    own.clone().chain(built_in).collect()
+}
+
+/// Custom resources.
+impl<'m> Sources<'m> {
+    fn resolve(&'m self, at: Locator<'m>) -> Option<Resource<'m>> {
+        match at {
+            Locator::Input(resource) => Some(resource),
+            Locator::Rendered { release, position } => {
+                self.releases().get(release)?.resources().nth(position)
+            }
+        }
+    }
+
+    fn customs(&'m self) -> impl Iterator<Item = (Resource<'m>, &'m Custom<'m>)> {
+        (self.operated.all.iter()).filter_map(|own| Some((self.resolve(own.at)?, own)))
+    }
+
+    pub(super) fn in_resource(&'m self, resource: Resource<'m>) -> Option<InResource<'m>> {
+        let Operated { all, opened, .. } = &self.operated;
+        // Resources sort in the order in which they were parsed.
+        let starts_by_then = |&own: &usize| all[own].resources().next() <= Some(resource);
+        let custom = &all[*opened[..opened.partition_point(starts_by_then)].last()?];
+        let position = custom.resources().position(|own| own == resource)?;
+        Some(InResource {
+            resource,
+            holder: self.resolve(custom.at)?,
+            custom,
+            position: *custom.owners.get(position)?,
+            sources: self,
+        })
+    }
+
+    pub(super) fn declaring_by_map(&'m self) -> impl Iterator<Item = (Resource<'m>, Coverage)> {
+        self.customs().map(|(resource, own)| match own.status {
+            Status::Unseen => (resource, Coverage::None),
+            Status::Mapped | Status::Unreadable(_) => (resource, Coverage::Whole),
+        })
+    }
+
+    pub(super) fn unreadable_by_map(
+        &'m self,
+    ) -> impl Iterator<Item = (Resource<'m>, &'m kustomize_krm::Error)> {
+        self.customs()
+            .filter_map(|(resource, own)| match &own.status {
+                Status::Unreadable(cause) => Some((resource, cause)),
+                Status::Mapped | Status::Unseen => None,
+            })
+    }
+
+    pub(super) fn outlined_by_map(&'m self) -> impl Iterator<Item = (Resource<'m>, String)> {
+        self.customs().filter_map(|(resource, own)| {
+            Some((
+                resource,
+                format!("its map does not say what {} request", own.omits.as_ref()?),
+            ))
+        })
+    }
+
+    /// The settings with which a custom resource survives fewer failures than its counts suggest.
+    pub(crate) fn weaknesses(
+        &'m self,
+    ) -> impl Iterator<Item = (Resource<'m>, &'m Path, &'m Weakness)> {
+        self.customs().flat_map(|(resource, own)| {
+            own.weaknesses
+                .iter()
+                .map(move |(path, weakness)| (resource, path, weakness))
+        })
+    }
+
+    /// The workloads of any custom resource just as it stands. `None` if no map reads it.
+    pub(crate) fn outlines_of(&self, resource: Resource<'_>) -> Option<Vec<Outline>> {
+        is_custom(resource).then_some(())?;
+        let maps = maps_of(resource.group(), &self.operated.own_maps);
+        maps.iter().find(|map| map.is_for(resource))?;
+        let value = custom::in_namespace(resource.value(), resource);
+        let map = custom::choose(&maps, resource, &value).ok()??;
+        Outline::all(map, &Reader::new(&value, &Value::Null)).ok()
+    }
+}
