@@ -16,4 +16,5 @@ mod embedding;
 mod generator;
 mod harness;
 mod manifests;
+mod operators;
 mod validity;

@@ -39,7 +39,7 @@ const EXAMPLES: [(&str, &str, &[&str]); 7] = [
     ("singleton", "singleton/ha.yaml", &["singleton"]),
 ];
 
-fn manifests_in(path: &Path) -> Vec<PathBuf> {
+pub(crate) fn manifests_in(path: &Path) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(path) else {
         let is_manifest = path
             .extension()
@@ -55,7 +55,7 @@ fn manifests_in(path: &Path) -> Vec<PathBuf> {
 }
 
 /// With each `${name:=default}` at its default, as Flux leaves it.
-fn objects(text: &str) -> Vec<Value> {
+pub(crate) fn objects(text: &str) -> Vec<Value> {
     let text = Regex::new(r"\$\{\w+:=(\w+)\}")
         .unwrap()
         .replace_all(text, "$1");

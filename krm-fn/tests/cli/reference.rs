@@ -31,13 +31,42 @@ fn the_committed_schema_is_up_to_date() {
 }
 
 #[test]
+fn the_schema_of_resource_maps_accepts_the_built_in_ones_and_refuses_mistakes() {
+    let text = Sandbox::new()
+        .run("ha-transform schema --resource-map")
+        .ok();
+    assert_expected("docs/resource-map.schema.json", &text);
+    let schema: Value = serde_json::from_str(&text).unwrap();
+    let maps = crate::support::read("crates/ha-transform/src/source/operator/maps.yaml");
+    let verdicts = |text: &str| {
+        let all = yaml_layouts::read(text).into_iter();
+        all.map(|map| validate(&schema, &serde_json::json!(map)))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    assert!(verdicts(&maps).unwrap().len() > 10);
+    for (from, to) in [
+        ("copy: replica", "copy: other"),
+        ("replicas: spec", "count: spec"),
+        ("writes: [", "write: ["),
+    ] {
+        assert!(verdicts(&maps.replacen(from, to, 1)).is_err(), "{to}");
+    }
+}
+
+#[test]
 fn the_schema_and_the_binary_accept_every_policy_in_the_examples_and_docs_and_refuse_mistakes() {
     let sandbox = Sandbox::new();
-    let schema: Value = serde_json::from_str(&sandbox.run("ha-transform schema").ok()).unwrap();
+    let [of_policy, of_map] = ["ha-transform schema", "ha-transform schema --resource-map"]
+        .map(|command| serde_json::from_str::<Value>(&sandbox.run(command).ok()).unwrap());
     let verdicts = |text: &str| {
+        let schema = if text.contains("kind: ResourceMap") {
+            &of_map
+        } else {
+            &of_policy
+        };
         sandbox.write("ha.yaml", text);
         (
-            validate(&schema, &serde_yaml::from_str(text).unwrap()).is_ok(),
+            validate(schema, &serde_yaml::from_str(text).unwrap()).is_ok(),
             matches!(sandbox.run("ha-transform -c ha.yaml").code, Some(0 | 1)),
         )
     };

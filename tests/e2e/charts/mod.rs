@@ -6,6 +6,7 @@ mod faults;
 mod fetch;
 mod flux;
 mod maps;
+mod operators;
 mod own_charts;
 mod servers;
 mod shared_files;

@@ -7,6 +7,7 @@ mod faults;
 mod flux;
 mod flux_oracle;
 mod in_place;
+mod operators;
 mod patches;
 mod patches_later;
 mod scope;

@@ -17,8 +17,10 @@ const SIGNS: [&[&str]; 8] = [
     &["spec", "podSpec"],
     &["spec", "template", "spec", "containers"],
 ];
-/// How many keys below `spec` a template is looked for. Deeper ones are mostly a policy's patterns.
+/// How many keys below `spec` a template is looked for.
 const DEPTH: usize = 4;
+/// The endings of kinds whose templates are patterns for other resources.
+const PATTERNS: [&str; 5] = ["Class", "Composition", "Definition", "Policy", "Template"];
 
 /// `is_mapped` tells the resources of the input whose pods are looked at.
 pub(super) fn owns_pods<'m>(
@@ -34,10 +36,13 @@ pub(super) fn owns_pods<'m>(
         return false;
     }
     let is_custom = group.contains('.') && !group.ends_with(".k8s.io");
+    let shows_template = || {
+        !PATTERNS.iter().any(|own| kind.ends_with(own))
+            && has_template(&resource.get(&["spec"]), DEPTH)
+    };
     is_rollout(resource)
         || SIGNS.iter().any(|keys| resource.has(keys))
-        || (is_custom
-            && (OWNERS.has_pods(group, kind) || has_template(&resource.get(&["spec"]), DEPTH)))
+        || (is_custom && (OWNERS.has_pods(group, kind) || shows_template()))
 }
 
 fn has_template(value: &Value, depth: usize) -> bool {

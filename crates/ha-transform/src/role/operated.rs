@@ -11,7 +11,8 @@ pub(super) fn copy(workload: &Workload<'_>) -> Option<SecondCopy> {
 }
 
 pub(super) fn evidence<'m>(workload: &Workload<'m>) -> Option<Evidence<'m>> {
-    let map = &workload.declaration.operated()?.outline().map;
+    let operated = workload.declaration.operated()?;
+    let map = &operated.outline().map;
     let (kind, fact) = match copy(workload)? {
         SecondCopy::Stateless => (EvidenceKind::Serves, "its copies keep no state"),
         SecondCopy::Standby => (EvidenceKind::Elects, "a second copy stands by"),
@@ -35,7 +36,9 @@ pub(super) fn evidence<'m>(workload: &Workload<'m>) -> Option<Evidence<'m>> {
             workload.resource.kind(),
             workload.resource.name()
         );
-        let raise = if workload.declaration.has_field(Writable::Replicas) {
+        let raise = if operated.is_rendered() {
+            "raise it in the release's values".to_owned()
+        } else if workload.declaration.has_field(Writable::Replicas) {
             format!("declare `role: service` for `{target}` to have it raised")
         } else {
             "raise it by hand".to_owned()

@@ -21,12 +21,18 @@ fn uninspected_workload<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         .uninspected(Uninspected::Custom)
         .filter(|resource| !input.policy.skips(*resource))
         .map(|resource| {
-            Report::new(
-                resource,
-                Path::new(["kind"]),
-                "a controller makes its pods, so they are neither checked nor hardened",
-            )
-            .advise("set its replicas, spread and budget through its own fields, or give it a `ResourceMap`")
+            let is_rendered = input.inventory.sources.declaration(resource).written() != resource;
+            let pods = if is_rendered {
+                format!("the pods of its {}", resource.kind())
+            } else {
+                "its pods".to_owned()
+            };
+            let remedy = match resource.kind() {
+                "Gateway" => "set its replicas, spread and budget through a `parametersRef`",
+                _ => "set its replicas, spread and budget through its own fields, or write a `ResourceMap`",
+            };
+            let message = format!("a controller makes {pods}, so they are neither checked nor hardened");
+            Report::new(resource, Path::new(["kind"]), message).advise(remedy)
         });
     reports.collect()
 }

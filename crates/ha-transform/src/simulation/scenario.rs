@@ -164,10 +164,16 @@ impl ClusterState<'_, '_> {
             let is_stuck = left.iter().any(|(stuck, _)| *stuck == resident);
             let result =
                 GroupResult::at_worst(&self.fleet.groups[group], fewest[resident], "it evicts");
-            match (
-                self.refusal_to_evict(group).filter(|_| is_stuck),
-                &pending_reasons[resident],
-            ) {
+            // Under a shared budget it may be another group's pod that holds up this one's.
+            let groups = &self.fleet.groups;
+            let sharing = (0..residents.len()).filter(|&other| {
+                is_stuck && groups[residents[other]].budgets == groups[group].budgets
+            });
+            let pending = [resident]
+                .into_iter()
+                .chain(sharing)
+                .find_map(|own| pending_reasons[own].as_ref());
+            match (self.refusal_to_evict(group).filter(|_| is_stuck), pending) {
                 (Some(refusal), Some(pending)) => GroupResult::stopped_by(
                     Verdict::Blocked,
                     &format!("{refusal}, and a replacement is Pending"),

@@ -57,7 +57,10 @@ withPods:
 
 # They have a count or a pod template, but it is of something else, or for pods that run to an end.
 withoutPods:
+  apps.kruise.io: [AdvancedCronJob, BroadcastJob, SidecarSet]
+  autoscaling.x-k8s.io: [CapacityBuffer]
   kafka.strimzi.io: [KafkaTopic]
+  keda.sh: [ScaledJob]
 
 # Parts of the names of Gateway controllers and classes that serve all Gateways from pods which are
 # installed apart, or from a cloud's load balancer.

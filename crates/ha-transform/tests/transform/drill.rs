@@ -12,9 +12,9 @@ use crate::harness::{entry, run, transformer};
 const TWO_SMALL: &str = "count: 2, cpu: 1, memory: 1Gi";
 const MEBIBYTE: u64 = 1 << 20;
 
-struct Drilled(Report);
+pub(crate) struct Drilled(pub(crate) Report);
 
-fn drill(spec: &str, objects: &[Object]) -> Drilled {
+pub(crate) fn drill(spec: &str, objects: &[Object]) -> Drilled {
     Drilled(
         transformer(spec)
             .drill([Source::new(stream(objects))], Setup::new())
@@ -22,7 +22,7 @@ fn drill(spec: &str, objects: &[Object]) -> Drilled {
     )
 }
 
-fn as_written(spec: &str, objects: &[Object]) -> Drilled {
+pub(crate) fn as_written(spec: &str, objects: &[Object]) -> Drilled {
     Drilled(
         transformer(spec)
             .drill([Source::new(stream(objects))], Setup::new().as_written())
@@ -33,7 +33,7 @@ fn as_written(spec: &str, objects: &[Object]) -> Drilled {
 impl Drilled {
     /// Checks the worst outcome of a scenario.
     #[track_caller]
-    fn has(&self, scenario: Scenario, verdict: Verdict, words: &str) -> &Self {
+    pub(crate) fn has(&self, scenario: Scenario, verdict: Verdict, words: &str) -> &Self {
         let outcomes = self
             .0
             .outcomes
@@ -48,7 +48,7 @@ impl Drilled {
     }
 
     #[track_caller]
-    fn passes(&self) -> &Self {
+    pub(crate) fn passes(&self) -> &Self {
         assert_eq!(
             self.0.outcomes.iter().find(|outcome| outcome.is_failure()),
             None

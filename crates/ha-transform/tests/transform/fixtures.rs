@@ -258,3 +258,31 @@ pub(crate) fn web_with_config(name: &str, text: &str) -> Vec<Object> {
         config_map(&file),
     ]
 }
+
+/// One of each kind that has a built-in resource map, with one copy of everything.
+pub(crate) fn lone_customs() -> Vec<Object> {
+    objects_in(include_str!("../../../../tests/operators/lone.yaml"))
+}
+
+/// The same, with enough copies.
+pub(crate) fn several_customs() -> Vec<Object> {
+    objects_in(include_str!("../../../../tests/operators/several.yaml"))
+}
+
+fn objects_in(text: &str) -> Vec<Object> {
+    yaml_layouts::read(text).into_iter().map(Object).collect()
+}
+
+fn named(all: Vec<Object>, name: &str) -> Object {
+    all.into_iter()
+        .find(|own| own.0["metadata"]["name"] == name)
+        .unwrap()
+}
+
+pub(crate) fn lone(name: &str) -> Object {
+    named(lone_customs(), name)
+}
+
+pub(crate) fn several(name: &str) -> Object {
+    named(several_customs(), name)
+}

@@ -177,7 +177,7 @@ fn pattern() -> impl Strategy<Value = String> {
         .prop_map(|parts| joined(&<[String; 5]>::from(parts)))
 }
 
-fn policy(roles: &[&str]) -> impl Strategy<Value = String> + use<> {
+pub(crate) fn policy(roles: &[&str]) -> impl Strategy<Value = String> + use<> {
     let entry = (
         pattern(),
         maybe(roles),
@@ -214,14 +214,14 @@ fn policy(roles: &[&str]) -> impl Strategy<Value = String> + use<> {
         })
 }
 
-const REVERSIBLE: &[&str] = &[
+pub(crate) const REVERSIBLE: &[&str] = &[
     "role: service",
     "role: controller",
     "role: skip",
     "role: hold",
     "role: quorum",
 ];
-const ANY_ROLE: &[&str] = &[
+pub(crate) const ANY_ROLE: &[&str] = &[
     "role: service",
     "role: controller",
     "role: skip",
@@ -229,7 +229,7 @@ const ANY_ROLE: &[&str] = &[
     "role: quorum",
 ];
 
-fn sorted(mut objects: Vec<Value>) -> Vec<Value> {
+pub(crate) fn sorted(mut objects: Vec<Value>) -> Vec<Value> {
     objects.sort_by_key(|object| format!("{:?}{:?}", object["kind"], object["metadata"]["name"]));
     objects
 }
