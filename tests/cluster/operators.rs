@@ -43,6 +43,11 @@ fn keeps(stored: &Value, sent: &Value, before: &Value) -> bool {
     }
 }
 
+/// Some examples are patches, or excerpts from a page.
+fn is_fragment(plane: &ControlPlane, example: &Value) -> bool {
+    !example.is_null() && (example["spec"].is_null() || dry_run(plane, example).is_err())
+}
+
 /// Installs the definitions, and gives their kinds.
 fn install(plane: &ControlPlane, folder: &Path) -> HashSet<String> {
     let mut kinds = HashSet::from(["PodDisruptionBudget".to_owned()]);
@@ -107,14 +112,7 @@ fn the_real_definitions_accept_and_keep_all_that_is_written() {
                     );
                     *valid.entry(kind.to_owned()).or_default() += 1;
                 }
-                // Some examples are not valid as they come.
-                Err(_)
-                    if !own.contains(path)
-                        && !before.is_null()
-                        && dry_run(&plane, before).is_err() =>
-                {
-                    fragments += 1
-                }
+                Err(_) if !own.contains(path) && is_fragment(&plane, before) => fragments += 1,
                 Err(why) => panic!("{}: {why}{after:#}", path.display()),
             }
         }

@@ -3,6 +3,7 @@
 use kustomize_krm::Resource;
 
 use super::{Catalog, Workload};
+use crate::source::InResource;
 
 /// The other workloads of the set.
 #[derive(Default)]
@@ -15,7 +16,7 @@ pub(crate) struct Peers<'m> {
 pub(super) fn relate<'m>(catalog: &Catalog<'m>, workloads: &mut [Workload<'m>]) {
     for position in 0..workloads.len() {
         let own = &workloads[position];
-        let Some(selector) = own.declaration.operated().and_then(|own| own.peers()) else {
+        let Some(selector) = own.declaration.operated().and_then(InResource::peers) else {
             continue;
         };
         let mut peers = Peers::default();

@@ -171,7 +171,7 @@ impl ManagedField {
             Self::GracePeriod => in_pod(&[Key("terminationGracePeriodSeconds")]),
             Self::BudgetMaxUnavailable => keys(&["spec", "maxUnavailable"]),
             Self::BudgetMinAvailable => keys(&["spec", "minAvailable"]),
-            Self::BudgetSpec | Self::PeerSpec => keys(&["spec"]),
+            Self::BudgetSpec | Self::PeerSpec | Self::Required => keys(&["spec"]),
             Self::Value(path) => path.in_release().into_iter().map(Key).collect(),
             Self::ValueOfSource(source, path) => {
                 let top = source.steps("valuesObject").into_iter();
@@ -179,7 +179,7 @@ impl ManagedField {
             }
             Self::ValuesText(source) => source.steps("values"),
             Self::PostRenderer => smallvec![Key("spec"), Key("postRenderers"), Step::OurRenderer],
-            Self::Required => keys(&["spec"]),
+
             Self::At(path, inner) => {
                 let start = path.0.iter().filter_map(|segment| match segment {
                     Segment::Key(key) => Some(Key(key)),

@@ -651,3 +651,23 @@ fn a_count_under_a_setter_or_a_variable_is_left_to_it() {
         .reports("warning[too-few-replicas]", "setter");
     run("", &[lone("kibana").spec("count: '${n:=1}'")]).has("spec.count", "'${n:=1}'");
 }
+
+#[test]
+fn what_was_written_for_a_workload_that_is_gone_is_taken_back() {
+    for mode in ["daemonset", "sidecar"] {
+        let switched =
+            run("", &[lone("traces")]).edited("mode: deployment", &format!("mode: {mode}"));
+        switched
+            .then("")
+            .has("spec.mode", mode)
+            .has("spec.replicas", "1")
+            .lacks("spec.affinity")
+            .lacks("spec.deploymentUpdateStrategy");
+    }
+    let sharded = run("", &[several("metrics")]).edited("replicas: 2", "replicas: 2\n  shards: 2");
+    sharded.then("").is_unchanged();
+    sharded
+        .then("defaults: {role: skip}")
+        .has("spec", "{replicas: 2, shards: 2}")
+        .has_budgets(0);
+}

@@ -6,7 +6,7 @@ use super::outline::Outline;
 use super::reader::Reader;
 use super::{Locator, manifests};
 use crate::kube::Selector;
-use crate::policy::resource_map::{ResourceMap, Weakness};
+use crate::policy::resource_map::{Makes, ResourceMap, Weakness};
 use crate::policy::{APPLIED, Annotations, REPLICAS, ROLE, SETTINGS};
 use crate::record::{Draft, ManagedField, Recorded};
 use crate::source::Scope;
@@ -118,6 +118,9 @@ impl<'m> Custom<'m> {
     ) -> Result<(), FieldError> {
         let (resource, selector) = (own.resource, record_selector(own.resource));
         let annotations = Annotations::read(resource)?;
+        if resource.name().is_empty() {
+            return Err(FieldError::new(Path::new(["metadata", "name"]), "missing"));
+        }
         if let Locator::Input(resource) = own.at
             && !own.at.is_off_limits(scope)
         {
@@ -126,29 +129,18 @@ impl<'m> Custom<'m> {
         }
         let draft = Draft::open(resource, self.recorded, &selector)?;
         let value = in_namespace(draft.value().clone(), resource);
-        let Some(map) = choose(maps, resource, &value)? else {
-            return Ok(());
-        };
-        if resource.name().is_empty() {
-            return Err(FieldError::new(Path::new(["metadata", "name"]), "missing"));
+        let map = choose(maps, resource, &value)?;
+        if let Some(map) = map {
+            self.apply(map, &value, find)?;
         }
-        let mut parent = Value::Null;
-        if let Some(link) = &map.parent
-            && let Some((at, found)) =
-                find(&link.kind, &Reader::new(&value, &parent).text(&link.name)?)
+        // What was written for a workload that is gone may now be rejected.
+        let is_counted = |own: &Outline| own.map.makes != Some(Makes::DaemonSet);
+        if draft.set_aside().next().is_some()
+            && !self.outlines.iter().any(is_counted)
+            && (map.is_some() || scope.policy.skips(resource))
         {
-            (self.parent, parent) = (Some(at), found.value());
+            self.outlines.push(Outline::retired());
         }
-        let reader = Reader::new(&value, &parent);
-        for weakness in &map.fragile_if {
-            if let Some(first) = weakness.when.first()
-                && reader.meets(&weakness.when)?
-            {
-                self.weaknesses
-                    .push((reader.find(&first.field)?.site.path, weakness.clone()));
-            }
-        }
-        self.outlines = Outline::all(map, &reader)?;
         let kept_for = |outline: &Outline| {
             let own = draft.kept().filter(|field| outline.has(field));
             own.map(|field| match field.in_manifest() {
@@ -158,9 +150,35 @@ impl<'m> Custom<'m> {
             .collect()
         };
         self.kept = self.outlines.iter().map(kept_for).collect();
+        self.make_manifests(&value, own.release)
+    }
+
+    fn apply<'r>(
+        &mut self,
+        map: &ResourceMap,
+        value: &Value,
+        find: impl Fn(&str, &str) -> Option<(Locator<'m>, Resource<'r>)>,
+    ) -> Result<(), FieldError> {
+        let mut parent = Value::Null;
+        if let Some(link) = &map.parent
+            && let Some((at, found)) =
+                find(&link.kind, &Reader::new(value, &parent).text(&link.name)?)
+        {
+            (self.parent, parent) = (Some(at), found.value());
+        }
+        let reader = Reader::new(value, &parent);
+        for weakness in &map.fragile_if {
+            if let Some(first) = weakness.when.first()
+                && reader.meets(&weakness.when)?
+            {
+                self.weaknesses
+                    .push((reader.find(&first.field)?.site.path, weakness.clone()));
+            }
+        }
+        self.outlines = Outline::all(map, &reader)?;
         self.omits = map.omits.clone().filter(|_| !self.outlines.is_empty());
         self.status = Status::Mapped;
-        self.make_manifests(&value, own.release)
+        Ok(())
     }
 
     fn make_manifests(

@@ -650,6 +650,8 @@ spec:
     claims: [{at: spec.volumeClaimTemplates}]
     budget: {maxUnavailable: 1}
     writes: [replicas, constraints, antiAffinity, rollout]
+    # The CRD's rule on `affinity` reads it, and only the webhook fills it in.
+    requires: {spec.mode: deployment}
     cases:
     # The operator shortens a longer label.
     - when: [{field: metadata.namespace, in: ['.{1,30}']}, {field: metadata.name, in: ['.{1,32}']}]

@@ -8,6 +8,7 @@ use super::claims::{self, Claim};
 use super::reader::{Holder, Reader, Site};
 use super::types::checked;
 use crate::kube::{Count, Labels, Selector};
+use crate::policy::GENERATED_FOR;
 use crate::policy::resource_map::{
     Field, FieldPath, ITEM, Lookup, ResourceMap, SecondCopy, Segment, WorkloadMap, Writable,
 };
@@ -16,6 +17,7 @@ use crate::record::ManagedField;
 /// A label's value that cannot be known.
 const ANY: &str = "*";
 
+#[derive(Default)]
 pub(crate) struct Outline {
     pub(crate) name: Option<String>,
     pub(crate) map: WorkloadMap,
@@ -47,6 +49,17 @@ impl Outline {
             }
         }
         Ok(all)
+    }
+
+    /// Runs no pods and has no fields, so that its plan takes back whatever was written.
+    pub(super) fn retired() -> Self {
+        let labels = Labels::from_iter([(GENERATED_FOR.to_owned(), "nothing".to_owned())]);
+        Self {
+            values: [(Field::Replicas, 0.into())].into(),
+            selector: Selector::of_labels(labels.clone()),
+            labels,
+            ..Self::default()
+        }
     }
 
     fn read(

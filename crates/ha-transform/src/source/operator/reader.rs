@@ -45,7 +45,7 @@ pub(super) struct Found<'v> {
     pub(super) site: Site,
 }
 
-impl<'v> Found<'v> {
+impl Found<'_> {
     pub(super) fn read<T: DeserializeOwned>(&self) -> Result<Option<T>, FieldError> {
         let read = self.value.map(Value::read).transpose();
         read.map_err(|error| self.site.fault(error))
