@@ -36,13 +36,24 @@ pub(super) fn owns_pods<'m>(
         return false;
     }
     let is_custom = group.contains('.') && !group.ends_with(".k8s.io");
-    let shows_template = || {
+    let shows_pods = || {
+        let spec = resource.get(&["spec"]);
         !PATTERNS.iter().any(|own| kind.ends_with(own))
-            && has_template(&resource.get(&["spec"]), DEPTH)
+            && (has_counted_part(&spec) || has_template(&spec, DEPTH))
     };
     is_rollout(resource)
         || SIGNS.iter().any(|keys| resource.has(keys))
-        || (is_custom && (OWNERS.has_pods(group, kind) || shows_template()))
+        || (is_custom && (OWNERS.has_pods(group, kind) || shows_pods()))
+}
+
+/// What Crossplane has under `forProvider` runs in a cloud.
+fn has_counted_part(spec: &Value) -> bool {
+    let mut parts = spec.entries().filter(|(key, _)| !key.ends_with("Provider"));
+    parts.any(|(_, part)| {
+        ["replicas", "replicaCount", "minReplicas"]
+            .iter()
+            .any(|key| part.text(key).is_some())
+    })
 }
 
 fn has_template(value: &Value, depth: usize) -> bool {

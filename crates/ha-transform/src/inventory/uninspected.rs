@@ -150,7 +150,7 @@ pub(super) fn classify<'m>(
         _ if declaration.operated().is_some() => {
             (declaration.controller_kind() == "DaemonSet").then_some(Uninspected::NoReplicas)
         }
-        _ if coverage == Some(Coverage::None) => Some(Uninspected::Custom),
+        _ if matches!(coverage, Some(Coverage::None(_))) => Some(Uninspected::Custom),
         _ if resource.annotation("helm.sh/hook").is_some() => None,
         _ if coverage == Some(Coverage::Partial) => Some(Uninspected::Chart),
         (_, kind) if coverage.is_some() && kind != "Application" => None,

@@ -203,15 +203,13 @@ impl<'m> Workload<'m> {
     }
 
     pub(crate) fn is_selected_by(&self, selector: &Selector) -> bool {
+        let open = |key: &str| self.declaration.operated()?.open_label(key);
+        let added = |key: &str| {
+            Some(PodController::of(self.declaration, self.delegate)?.label(self.resource, key))
+        };
         selector.matches(|key| match self.labels.get(key) {
             Some(value) => Label::Is(value),
-            None if (self.declaration.operated()).is_some_and(|own| own.has_open_label(key)) => {
-                Label::Generated { prefix: "" }
-            }
-            None => PodController::of(self.declaration, self.delegate)
-                .map_or(Label::Absent, |controller| {
-                    controller.label(self.resource, key)
-                }),
+            None => open(key).or_else(|| added(key)).unwrap_or(Label::Absent),
         })
     }
 
@@ -345,6 +343,17 @@ impl<'m> Workload<'m> {
             let ports = service.get(&["spec", "ports"]);
             ports.items().is_empty() || ports.items().iter().any(is_for_requests)
         })
+    }
+
+    /// What to call its autoscaler or its budget. An operator's own has no name that is known.
+    pub(crate) fn name_for(&self, resource: Resource<'m>) -> String {
+        match (self.declaration.operated(), resource.kind()) {
+            (Some(own), "PodDisruptionBudget") if own.is_made_by_operator(resource) => {
+                "its operator's budget".into()
+            }
+            (Some(own), _) if own.is_made_by_operator(resource) => "its own autoscaler".into(),
+            _ => resource.to_string(),
+        }
     }
 
     pub(crate) fn pod_annotation(&self, key: &str) -> Option<&'m str> {

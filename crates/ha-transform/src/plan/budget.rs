@@ -3,7 +3,7 @@
 use super::narrowing::narrow;
 use super::{Decided, Decision, Intent, NewBudget, Subject, TURNED_OFF};
 use crate::inventory::Budget;
-use crate::kube::{Feature, Limit, Scale, WorkloadKind, majority, may_share_namespace};
+use crate::kube::{Feature, Limit, Scale, WorkloadKind, majority};
 use crate::policy::{Annotations, Setting};
 use crate::record::Recorded;
 use crate::report::{Role, Rule};
@@ -36,11 +36,11 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>, scale: &Scale) -> Decided<'m
                     if is_void && subject.minds(Rule::IneffectiveBudget, first) {
                         let cause = format!(
                             "{} is ineffective, and a second budget could block every eviction",
-                            first.resource
+                            workload.name_for(first.resource)
                         );
                         Decision::blocked(cause, "correct that budget, or remove it")
                     } else {
-                        Decision::leave(format!("it has {}", first.resource))
+                        Decision::leave(format!("it has {}", workload.name_for(first.resource)))
                     },
                 );
             }
@@ -80,11 +80,10 @@ fn decide_for_operator<'m>(
     scale: &Scale,
 ) -> Option<Decision<'m>> {
     let workload = subject.workload;
-    // An operator that makes the budget may do so because its pods run in another namespace.
+
     let may_select = |budget: &&Budget<'m>| {
         budget.selected.is_empty()
-            && (operated.has_own_budget()
-                || may_share_namespace(budget.resource.namespace(), workload.resource.namespace()))
+            && operated.may_run_in(budget.resource.namespace())
             && budget
                 .selector
                 .as_ref()

@@ -70,9 +70,13 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
             Some((owner, why)) => Err(unchangeable(owner, why, &wanted)),
             None => Ok(Decision::Change(vec![Intent::SetReplicas(wanted)])),
         },
-        [autoscaler] => set_floor(autoscaler, &wanted),
+        [autoscaler] => set_floor(workload, autoscaler, &wanted),
         [first, second, ..] => {
-            let cause = format!("both {} and {} scale it", first.resource, second.resource);
+            let cause = format!(
+                "both {} and {} scale it",
+                workload.name_for(first.resource),
+                workload.name_for(second.resource)
+            );
             Err(Decision::blocked(cause, "keep one autoscaler"))
         }
     }
@@ -126,7 +130,11 @@ fn unchangeable<'m>(owner: Resource<'_>, why: &str, wanted: &Count) -> Decision<
 }
 
 /// `replicas` is never written under an autoscaler: every apply would undo its work.
-fn set_floor<'m>(autoscaler: &Autoscaler<'m>, wanted: &Count) -> Decided<'m> {
+fn set_floor<'m>(
+    workload: &Workload<'m>,
+    autoscaler: &Autoscaler<'m>,
+    wanted: &Count,
+) -> Decided<'m> {
     let (resource, Scale { floor, ceiling }) = (autoscaler.resource, &autoscaler.scale);
     if let Some(why) = autoscaler.off_limits {
         return Err(unchangeable(resource, why, wanted));
@@ -139,7 +147,10 @@ fn set_floor<'m>(autoscaler: &Autoscaler<'m>, wanted: &Count) -> Decided<'m> {
         _ => wanted.clone(),
     };
     if capped == *floor {
-        let cause = format!("the ceiling of {resource} is {ceiling}");
+        let cause = format!(
+            "the ceiling of {} is {ceiling}",
+            workload.name_for(resource)
+        );
         return Err(Decision::blocked(
             cause,
             format!("give it a floor of {wanted} and a ceiling no lower"),

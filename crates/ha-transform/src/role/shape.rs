@@ -99,7 +99,7 @@ pub(super) fn of_an_autoscaler<'m>(workload: &Workload<'m>) -> Option<Evidence<'
     let ceiling = ceiling.filter(|_| autoscaler.kind != AutoscalerKind::Other)?;
     let fact = format!(
         "its author lets {} run up to {ceiling} copies",
-        autoscaler.resource
+        workload.name_for(autoscaler.resource)
     );
     Some(Evidence::new(Serves, fact, Path::default()))
 }

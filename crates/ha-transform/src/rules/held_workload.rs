@@ -68,7 +68,7 @@ fn held_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         hold_reason,
         format!("it is left at {scale}, because {}", hold_reason.fact),
     );
-    let report = report.advise(match &hold_reason.remedy {
+    let mut report = report.advise(match &hold_reason.remedy {
         Some(remedy) if is_delegated || hold_reason.source.is_some() => remedy.clone(),
         Some(remedy) => format!("{remedy}, or {DECLARE}"),
         None if hold_reason.kind == EvidenceKind::Harmful => {
@@ -76,6 +76,17 @@ fn held_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         }
         None => DECLARE.to_owned(),
     });
+    let is_guarded = context
+        .workload
+        .declaration
+        .operated()
+        .is_some_and(|own| own.outline().is_guarded());
+    if is_guarded && hold_reason.source.is_none() {
+        report = report.note(format!(
+            "an entry for it must give `kind: {}`",
+            context.workload.resource.kind()
+        ));
+    }
     let note = "the count that is declared for it is not applied: only a role lifts a hold";
     vec![if is_overruled {
         report.severity(Severity::Warning).note(note)

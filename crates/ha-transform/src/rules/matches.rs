@@ -12,6 +12,8 @@ pub(crate) struct Matches {
     pub(super) entries: BTreeSet<usize>,
     /// Of all that an entry could have matched.
     pub(super) names: Vec<String>,
+    /// The name and kind of each that only an entry with its kind may declare a role for.
+    pub(super) guarded: Vec<(String, String)>,
 }
 
 impl Matches {
@@ -27,9 +29,18 @@ impl Matches {
         let workloads = inventory.workloads.iter();
         let entries = (workloads.clone().flat_map(|own| own.entries(policy)))
             .chain(others.clone().flat_map(|own| policy.entries_for(own)));
+        let operated = workloads
+            .clone()
+            .filter_map(|own| own.declaration.operated());
+        let guarded = operated
+            .filter(|own| own.outline().is_guarded())
+            .map(|own| own.holder);
         let all = workloads.flat_map(Workload::identities).chain(others);
         Self {
             entries: entries.map(|(position, _)| position).collect(),
+            guarded: guarded
+                .map(|own| (own.name().into(), own.kind().into()))
+                .collect(),
             names: all.map(|resource| resource.name().to_owned()).collect(),
         }
     }
@@ -38,6 +49,7 @@ impl Matches {
     pub(crate) fn extend(&mut self, other: Self) {
         self.entries.extend(other.entries);
         self.names.extend(other.names);
+        self.guarded.extend(other.guarded);
     }
 }
 

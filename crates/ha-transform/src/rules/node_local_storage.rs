@@ -4,6 +4,7 @@ use kustomize_krm::{Path, Resource, Severity, Value};
 
 use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::inventory::{StorageIndex, Workload};
+use crate::kube::Scale;
 use crate::report::Role;
 use crate::role;
 use crate::source::InResource;
@@ -29,7 +30,11 @@ fn claims<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     let members = inventory.workloads.iter().filter(|workload| {
         let settings = || workload.settings(input.policy);
         workload.service_mates > 0
-            && is_replicated(workload, role::judge(workload, inventory, &settings()).role)
+            && is_replicated(
+                workload,
+                role::judge(workload, inventory, &settings()).role,
+                &workload.scale(),
+            )
     });
     let replicated: HashSet<_> = members
         .flat_map(|member| member.volumes.iter().filter_map(|volume| volume.claim))
@@ -42,8 +47,8 @@ fn claims<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         .collect()
 }
 
-fn is_replicated(workload: &Workload<'_>, role: Role) -> bool {
-    let own = workload.scale().floor.resolved().unwrap_or(0);
+fn is_replicated(workload: &Workload<'_>, role: Role, scale: &Scale) -> bool {
+    let own = scale.floor.resolved().unwrap_or(0);
     let members = workload.members(own).saturating_add(workload.service_mates);
     match role {
         Role::Quorum => members >= 3,
@@ -58,7 +63,11 @@ fn is_replicated(workload: &Workload<'_>, role: Role) -> bool {
 }
 
 fn claim_templates<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
-    if is_replicated(context.workload, context.plan.subject.judgement.role) {
+    if is_replicated(
+        context.workload,
+        context.plan.subject.judgement.role,
+        &context.plan.scale,
+    ) {
         return Vec::new();
     }
     let (storage, resource, keys) = (
@@ -71,6 +80,19 @@ fn claim_templates<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     templates
         .filter_map(|(index, template)| {
             report(storage, resource, Path::new(keys).index(index), template)
+        })
+        .map(|mut report| {
+            if context
+                .workload
+                .declaration
+                .operated()
+                .is_some_and(InResource::replicates_data)
+            {
+                report
+                    .remedy
+                    .push_str(", or run enough members to hold each other's data");
+            }
+            report
         })
         .collect()
 }

@@ -1,7 +1,10 @@
+use std::collections::HashMap;
+
 use kustomize_krm::{Path, Severity};
 
 use super::{Check, Definition, InputContext, Report};
 use crate::inventory::Uninspected;
+use crate::source::Coverage;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Info,
@@ -17,6 +20,7 @@ Set replicas, spread and a budget through the resource's own fields, or give its
 };
 
 fn uninspected_workload<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let coverage: HashMap<_, _> = input.inventory.sources.declaring().collect();
     let reports = input
         .uninspected(Uninspected::Custom)
         .filter(|resource| !input.policy.skips(*resource))
@@ -32,7 +36,11 @@ fn uninspected_workload<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
                 _ => "set its replicas, spread and budget through its own fields, or write a `ResourceMap`",
             };
             let message = format!("a controller makes {pods}, so they are neither checked nor hardened");
-            Report::new(resource, Path::new(["kind"]), message).advise(remedy)
+            let report = Report::new(resource, Path::new(["kind"]), message).advise(remedy);
+            match coverage.get(&resource) {
+                Some(Coverage::None(why)) => report.note(*why),
+                _ => report,
+            }
         });
     reports.collect()
 }

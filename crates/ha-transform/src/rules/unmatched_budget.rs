@@ -55,20 +55,19 @@ fn report<'m>(input: &InputContext<'_, 'm>, budget: &Budget<'m>) -> Option<Repor
     };
     let message = format!("`{selector}` selects no pods in the input");
     let mut workloads = input.inventory.workloads.iter();
-    // An operator makes other pods too, with labels that no map has.
-    let operated = workloads
-        .clone()
-        .filter(|own| own.declaration.operated().is_some());
-    if operated
-        .clone()
-        .any(|own| own.is_selected_by(selector) && own.declaration.can_set_budget())
-    {
+    // It may select them by a label whose value is not known, or in the operator's namespace.
+    let may_select = |own: &Workload<'_>| {
+        own.declaration
+            .operated()
+            .is_some_and(|operated| operated.may_run_in(budget.resource.namespace()))
+            && own.is_selected_by(selector)
+    };
+    if workloads.clone().any(may_select) {
         return None;
     }
     let mut hidden = input
         .uninspected(Uninspected::Custom)
-        .chain(input.uninspected(Uninspected::Chart))
-        .chain(operated.map(|own| own.resource));
+        .chain(input.uninspected(Uninspected::Chart));
     Some(
         match workloads.find(|workload| is_meant(workload, budget, selector)) {
             Some(meant) => report(message)

@@ -25,12 +25,15 @@ fn unmatched_target(context: &PolicyContext<'_>) -> Vec<Report<'static>> {
     entries
         .filter(|(position, _)| !matches.entries.contains(position))
         .map(|(_, entry)| {
-            let remedy = match names.near_miss(entry.target.name()) {
-                Some(near) if near != entry.target.name() => {
+            let guarded = (matches.guarded.iter())
+                .find(|(name, _)| name == entry.target.name() && entry.declares_copies());
+            let remedy = match (guarded, names.near_miss(entry.target.name())) {
+                (Some((_, kind)), _) => format!("give it `kind: {kind}`, if it is meant for that"),
+                (_, Some(near)) if near != entry.target.name() => {
                     format!("check the name, which is close to `{near}`")
                 }
-                Some(_) => "check the fields other than the name".to_owned(),
-                None => "correct or remove the entry".to_owned(),
+                (_, Some(_)) => "check the fields other than the name".to_owned(),
+                (_, None) => "correct or remove the entry".to_owned(),
             };
             let (policy, field, location) = (
                 entry.policy.clone(),

@@ -129,6 +129,15 @@ impl FeasibleNodes {
             );
             self.require(&storage.existing_volumes(&claim), u16::MAX, cluster);
         }
+        // An operator's sets often have more members than there are assumed nodes, and a real zone
+        // would have another node for one of them.
+        let is_zoned =
+            cluster.origin != Origin::Assumed || workload.declaration.operated().is_none();
+        let movable = if is_zoned {
+            Pinning::Zone
+        } else {
+            Pinning::None
+        };
         for template in workload
             .resource
             .get(&["spec", "volumeClaimTemplates"])
@@ -137,7 +146,7 @@ impl FeasibleNodes {
             self.pinning = self.pinning.max(
                 storage
                     .node_local(template)
-                    .map_or(Pinning::Zone, |_| Pinning::Node),
+                    .map_or(movable, |_| Pinning::Node),
             );
             self.require(&storage.existing_volumes(template), 1, cluster);
         }

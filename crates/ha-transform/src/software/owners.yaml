@@ -59,6 +59,7 @@ withPods:
 withoutPods:
   apps.kruise.io: [AdvancedCronJob, BroadcastJob, SidecarSet]
   autoscaling.x-k8s.io: [CapacityBuffer]
+  jetstream.nats.io: [Consumer, KeyValue, ObjectStore, Stream]
   kafka.strimzi.io: [KafkaTopic]
   keda.sh: [ScaledJob]
 

@@ -31,7 +31,8 @@ pub(crate) const INSIDE_A_CHART: &str = "its workloads are inside a chart, which
 pub(crate) enum Coverage {
     Whole,
     Partial,
-    None,
+    /// For this reason.
+    None(&'static str),
 }
 
 /// The input, with manifests for the workloads that it declares in other forms.

@@ -81,21 +81,17 @@ fn a_sound_one_of_each_kind_gets_no_warning_and_passes_the_drill() {
     let hardened = run("", &several_customs()).text;
     // Without the record, what the run wrote counts as its author's.
     let sound = hardened.replace("ha-transform.dev/", "was/");
-    let mut objects: Vec<_> = yaml_layouts::read(&sound).into_iter().map(Object).collect();
+    let objects: Vec<_> = yaml_layouts::read(&sound).into_iter().map(Object).collect();
     check(&objects)
         .has_no_warning()
         .is_silent_on("uninspected-workload");
     run("", &objects).is_unchanged();
-    let drilled = as_written(
-        "cluster: {nodes: [{name: a, count: 6, zones: [x, y, z]}]}",
-        &objects,
-    );
-    assert_eq!(drilled.passes().0.not_inspected, []);
-
+    assert_eq!(as_written("", &objects).passes().0.not_inspected, []);
+    let nodes =
+        |count| format!("cluster: {{nodes: [{{name: a, count: {count}, zones: [x, y, z]}}]}}");
+    as_written(&nodes(6), &objects).passes();
     // With one node in each zone, a broker's volume keeps it down, and its pools share a budget.
-    as_written("", &objects).has(Drain, Blocked, "a replacement is Pending");
-    objects.retain(|own| own.0["metadata"]["name"] != "brokers");
-    as_written("", &objects).passes();
+    as_written(&nodes(3), &objects).has(Drain, Blocked, "a replacement is Pending");
 }
 
 #[test]
@@ -213,6 +209,7 @@ fn what_would_repeat_work_or_split_state_is_held() {
         lone("edge").spec(
             "provider: {type: Kubernetes, kubernetes: {envoyDeployment: {patch: {value: {}}}}}",
         ),
+        lone("hello").pod("containers: [{image: 'redis:7'}]"),
         lone("legacy").spec("strategy: {type: Recreate}"),
         lone("ceph").spec("mon: {count: 1}"),
     ] {
@@ -545,6 +542,7 @@ fn other_kinds_that_have_pods_are_named_and_the_group_counts() {
     for object in [
         object("serving.kserve.io/v1beta1", "InferenceService", "a"),
         object("example.com/v1", "Widget", "a").spec(template),
+        object("example.com/v1", "Widget", "a").spec("master: {replicas: 1}"),
         lone("pg").with("apiVersion: postgresql.cnpg.io/v2"),
         lone("pg").with("apiVersion: example.com/v1"),
         lone("metrics").spec("shards: 2"),
@@ -557,6 +555,7 @@ fn other_kinds_that_have_pods_are_named_and_the_group_counts() {
     for object in [
         object("cluster.x-k8s.io/v1beta1", "Cluster", "a").spec("paused: true"),
         object("example.com/v1", "InferenceService", "a"),
+        object("example.com/v1", "Database", "a").spec("forProvider: {replicas: 1}"),
         object("kafka.strimzi.io/v1", "KafkaTopic", "a").spec("replicas: 3"),
         object("kyverno.io/v1", "ClusterPolicy", "a").spec(template),
     ] {
@@ -670,4 +669,53 @@ fn what_was_written_for_a_workload_that_is_gone_is_taken_back() {
         .then("defaults: {role: skip}")
         .has("spec", "{replicas: 2, shards: 2}")
         .has_budgets(0);
+}
+
+#[test]
+fn a_label_that_is_not_known_may_be_selected_only_by_how_it_starts() {
+    run("", &[several("hello"), budget("app: hello-00001")])
+        .has_budgets(1)
+        .is_silent_on("unmatched-budget");
+    run("", &[several("hello"), budget("app: other")])
+        .has_budgets(2)
+        .reports("info[unmatched-budget]", "");
+}
+
+#[test]
+fn a_field_that_its_definition_in_the_input_lacks_is_not_written() {
+    let definition = |mgr: &str| {
+        let schema = format!("{{properties: {{spec: {{properties: {{mgr: {mgr}}}}}}}}}");
+        object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "d").spec(&format!(
+            "group: ceph.rook.io, names: {{kind: CephCluster}}, versions: [{{name: v1, schema: {{openAPIV3Schema: {schema}}}}}]"
+        ))
+    };
+    run(
+        "",
+        &[lone("ceph"), definition("{properties: {modules: {}}}")],
+    )
+    .is_unchanged()
+    .reports(
+        "warning[too-few-replicas]",
+        "its CustomResourceDefinition has no field",
+    );
+    for mgr in [
+        "{properties: {count: {type: integer}}}",
+        "{x-kubernetes-preserve-unknown-fields: true}",
+    ] {
+        run("", &[lone("ceph"), definition(mgr)]).has("spec.mgr.count", "2");
+    }
+}
+
+#[test]
+fn no_message_names_an_autoscaler_or_a_target_that_leads_nowhere() {
+    check(&[knative("autoscaling.knative.dev/max-scale: '1'")]).reports(
+        "warning[too-few-replicas]",
+        "the ceiling of its own autoscaler is 1",
+    );
+    run(
+        "workloads: [{target: {name: pg}, role: service}]",
+        &[lone("pg")],
+    )
+    .is_unchanged()
+    .reports("warning[unmatched-target]", "give it `kind: Cluster`");
 }

@@ -100,6 +100,8 @@ fn a_mistake_names_its_line() {
         ),
         ("when: [{field: spec.disk}]", "advice: none", 14, "say when"),
         ("source: https://example.com/cache", "name: a", 7, "source"),
+        ("'{metadata.name}'", "'${metadata.name}'", 10, "has a `$`"),
+        ("spec.size", "item.size", 11, "without `each`"),
         (
             "group: example.com",
             "group: example.com/v1",
@@ -116,4 +118,26 @@ fn a_mistake_names_its_line() {
             "{to}: {error}"
         );
     }
+}
+
+#[test]
+fn what_a_map_wrote_is_reported_and_taken_back_without_it() {
+    let input = stream(&[cache()]);
+    let hardened = run_text(&with(MAP), &input);
+    hardened
+        .then("")
+        .is_unchanged()
+        .reports("info[uninspected-workload]", "");
+    assert_eq!(hardened.then("defaults: {role: skip}").text, input);
+}
+
+#[test]
+fn an_item_with_no_name_is_judged_and_a_missing_list_is_not_passed() {
+    let map = MAP
+        .replace("- source", "- each: spec.sets\n    source")
+        .replace("spec.size, pod: spec.pod", "item.size, pod: item.pod");
+    run_text(&with(&map), &stream(&[cache().spec("sets: [{size: 1}]")]))
+        .has("spec.sets", "[{size: 1}]")
+        .reports("warning[too-few-replicas] Cache web (0)", "by hand");
+    run_text(&with(&map), &stream(&[cache()])).reports("info[uninspected-workload]", "");
 }

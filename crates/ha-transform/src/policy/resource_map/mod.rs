@@ -97,7 +97,16 @@ impl ResourceMap {
             return Err(FieldError::new(Path::new(["spec", "group"]), message));
         }
         for (index, workload) in spec.workloads.iter().enumerate() {
-            workload.validate(&Path::new(["spec", "workloads"]).index(index))?;
+            let path = Path::new(["spec", "workloads"]).index(index);
+            workload.validate(&path)?;
+            let is_its_twin =
+                |other: &WorkloadMap| other.name == workload.name && other.each == workload.each;
+            if spec.workloads[..index].iter().any(is_its_twin) {
+                return Err(FieldError::new(
+                    path.key("name"),
+                    "each workload needs a name of its own",
+                ));
+            }
         }
         Ok(spec)
     }

@@ -152,9 +152,17 @@ impl Lookup {
         }
     }
 
+    pub(super) fn starts_at(&self, root: &str) -> bool {
+        self.paths().any(|path| path.under(root).is_some())
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &FieldPath> {
+        self.others.iter().chain([&self.first])
+    }
+
     /// Whether any of its paths goes through the item of a list that has this name.
     pub(crate) fn passes_through(&self, name: &str) -> bool {
-        let mut segments = (self.others.iter().chain([&self.first])).flat_map(|path| &path.0);
+        let mut segments = self.paths().flat_map(|path| &path.0);
         segments.any(|own| matches!(own, Segment::Named(own) if own == name))
     }
 }
@@ -196,6 +204,11 @@ impl TryFrom<String> for Template {
     fn try_from(text: String) -> Result<Self, String> {
         let (mut fields, mut rest) = (Vec::new(), text.as_str());
         while let Some((before, open)) = rest.split_once('{') {
+            if before.ends_with('$') {
+                return Err(format!(
+                    "`{text}` has a `$`; a field is written as `{{metadata.name}}`"
+                ));
+            }
             let unclosed = || format!("`{text}` lacks a `}}`");
             let (field, after) = open.split_once('}').ok_or_else(unclosed)?;
             fields.push((before.to_owned(), field.to_owned().try_into()?));

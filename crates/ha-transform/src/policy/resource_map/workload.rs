@@ -7,7 +7,7 @@ use kustomize_krm::{FieldError, Path, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Condition, Lookup, Template};
+use super::{Condition, ITEM, Lookup, Template};
 use crate::kube::pod::Strength;
 use crate::kube::{HOSTNAME, IntOrPercent, Limit, ZONE};
 use crate::policy::layer::Level;
@@ -21,7 +21,7 @@ type LabelTemplates = IndexMap<String, Template>;
 pub(crate) struct WorkloadMap {
     /// Tells it from the other workloads of its resource.
     pub(crate) name: Option<String>,
-    /// A list whose items have a `name`. There is a workload for each, and `item` leads to it.
+    /// A list. There is a workload for each item, named by its `name`, and `item` leads to it.
     pub(crate) each: Option<Lookup>,
     /// The workload exists, or the case applies, if all of these hold.
     pub(crate) when: Vec<Condition>,
@@ -37,7 +37,7 @@ pub(crate) struct WorkloadMap {
     /// Labels that pick its pods, and that last.
     #[schemars(with = "BTreeMap<String, Template>")]
     pub(crate) selector: LabelTemplates,
-    /// Those that its pods have besides. `*` is a value that cannot be known.
+    /// Those that its pods have besides. A last `*` stands for what cannot be known.
     #[schemars(with = "BTreeMap<String, Template>")]
     pub(crate) labels: LabelTemplates,
     /// Labels of the pods of other workloads that are members of the same set.
@@ -297,6 +297,8 @@ impl WorkloadMap {
             );
         } else if self.name.is_some() && self.each.is_some() {
             return fail(path, "name", "with `each`, the items give the names");
+        } else if self.each.is_none() && self.fields.values().any(|own| own.starts_at(ITEM)) {
+            return fail(path, "fields", "`item` stands for nothing without `each`");
         } else if !self.name.as_deref().is_none_or(is_a_name) {
             return fail(path, "name", "expected lower-case letters, digits and `-`");
         }

@@ -28,8 +28,8 @@ pub(crate) struct Custom<'m> {
 
 pub(super) enum Status {
     Mapped,
-    /// No map fits it, or its pods are described by resources that are not in the input.
-    Unseen,
+    /// Its pods are not looked at, for this reason.
+    Unseen(&'static str),
     Unreadable(Error),
 }
 
@@ -39,6 +39,15 @@ pub(super) struct Placed<'r, 'm> {
     pub(super) resource: Resource<'r>,
     /// The resource whose chart renders it.
     pub(super) release: Option<Resource<'m>>,
+}
+
+/// What the input and the policy know of a resource's kind.
+#[derive(Clone, Copy)]
+pub(super) struct Knowledge<'a> {
+    /// Those of its group.
+    pub(super) maps: &'a [&'a ResourceMap],
+    /// From its definition.
+    pub(super) schema: Option<&'a Value>,
 }
 
 /// What the checksums in its record are relative to, as in a manifest.
@@ -76,20 +85,27 @@ impl<'m> Custom<'m> {
     /// `find` gives the resource of a kind and name that is beside it.
     pub(super) fn read<'r>(
         own: &Placed<'r, 'm>,
-        maps: &[&ResourceMap],
+        known: Knowledge<'_>,
         find: impl Fn(&str, &str) -> Option<(Locator<'m>, Resource<'r>)>,
         scope: &Scope<'m>,
     ) -> Self {
-        let mut custom = Self::new(own.at, Status::Unseen);
+        let why = match known.maps.iter().find(|map| map.is_for(own.resource)) {
+            None => "an earlier run wrote to it by a map that is not given now",
+            Some(map) if map.workloads.is_empty() => "its map lists no workloads",
+            Some(_) => "the map of its kind does not fit its version or its settings",
+        };
+        let mut custom = Self::new(own.at, Status::Unseen(why));
         let resource = own.resource;
         let read = resource.check_unambiguous().and_then(|()| {
-            let read = custom.look_into(own, maps, find, scope);
+            let read = custom.look_into(own, known, find, scope);
             read.map_err(|error| resource.locate(&error))
         });
         match read {
             Ok(()) => custom,
             // What may not be changed need not be understood, and SOPS leaves no number readable.
-            Err(_) if own.at.is_off_limits(scope) => Self::new(own.at, Status::Unseen),
+            Err(_) if own.at.is_off_limits(scope) => {
+                Self::new(own.at, Status::Unseen("it cannot be read"))
+            }
             Err(cause) => Self::new(own.at, Status::Unreadable(cause)),
         }
     }
@@ -112,7 +128,7 @@ impl<'m> Custom<'m> {
     fn look_into<'r>(
         &mut self,
         own: &Placed<'r, 'm>,
-        maps: &[&ResourceMap],
+        known: Knowledge<'_>,
         find: impl Fn(&str, &str) -> Option<(Locator<'m>, Resource<'r>)>,
         scope: &Scope<'m>,
     ) -> Result<(), FieldError> {
@@ -129,9 +145,12 @@ impl<'m> Custom<'m> {
         }
         let draft = Draft::open(resource, self.recorded, &selector)?;
         let value = in_namespace(draft.value().clone(), resource);
-        let map = choose(maps, resource, &value)?;
+        let map = choose(known.maps, resource, &value)?;
         if let Some(map) = map {
             self.apply(map, &value, find)?;
+        }
+        if let Some(schema) = known.schema {
+            self.outlines.iter_mut().for_each(|own| own.keep_to(schema));
         }
         // What was written for a workload that is gone may now be rejected.
         let is_counted = |own: &Outline| own.map.makes != Some(Makes::DaemonSet);
@@ -177,7 +196,13 @@ impl<'m> Custom<'m> {
         }
         self.outlines = Outline::all(map, &reader)?;
         self.omits = map.omits.clone().filter(|_| !self.outlines.is_empty());
-        self.status = Status::Mapped;
+        let lacks_list =
+            self.outlines.is_empty() && map.workloads.iter().any(|own| own.each.is_some());
+        self.status = if lacks_list {
+            Status::Unseen("its map finds no workloads in it")
+        } else {
+            Status::Mapped
+        };
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use kustomize_krm::{Path, Resource};
 use super::custom::Custom;
 use super::outline::Outline;
 use super::reader::Holder;
-use crate::kube::{Selector, WorkloadKind};
+use crate::kube::{Label, Selector, WorkloadKind, may_share_namespace};
 use crate::policy::Target;
 use crate::policy::resource_map::{Field, Makes, SecondCopy, Writable};
 use crate::record::{ManagedField, Recorded};
@@ -139,9 +139,10 @@ impl<'m> InResource<'m> {
         self.is_workload() && self.outline().has_template()
     }
 
-    /// Whether its pods have this label, with a value that cannot be known.
-    pub(crate) fn has_open_label(self, key: &str) -> bool {
-        self.outline().open_labels.iter().any(|own| own == key)
+    /// A label of its pods whose value cannot be known.
+    pub(crate) fn open_label(self, key: &str) -> Option<Label<'m>> {
+        let prefix = self.outline().open_labels.get(key)?;
+        Some(Label::Generated { prefix })
     }
 
     /// Picks the pods that are members of the same set as its own.
@@ -158,6 +159,16 @@ impl<'m> InResource<'m> {
     pub(crate) fn has_own_budget(self) -> bool {
         let map = &self.outline().map;
         map.budget.is_some() || map.fields.contains_key(&Field::Budget)
+    }
+
+    /// An operator that has a switch for the budget may run the pods in a namespace of its own.
+    pub(crate) fn may_run_in(self, namespace: Option<&str>) -> bool {
+        self.can_write(Writable::Budget) || may_share_namespace(namespace, self.holder.namespace())
+    }
+
+    /// Whether `other` only stands for what an operator makes, for this workload or another.
+    pub(crate) fn is_made_by_operator(self, other: Resource<'m>) -> bool {
+        self.sources.in_resource(other).is_some()
     }
 
     /// The workload that the operator's budget is for, unless it is for several.
@@ -195,6 +206,9 @@ impl<'m> InResource<'m> {
             .filter(|_| outline.is_guarded());
         (!self.can_write(Writable::Replicas)).then(|| match outline.copy() {
             Some(SecondCopy::Voter) => "a quorum's count is never changed",
+            _ if outline.undefined.contains(&Writable::Replicas) => {
+                "its CustomResourceDefinition has no field for the count"
+            }
             _ => because.unwrap_or("its map does not let the count be written"),
         })
     }

@@ -9,7 +9,7 @@ use super::claims::Claim;
 use super::outline::Outline;
 use crate::kube::pod::Strength;
 use crate::kube::{Limit, Selector};
-use crate::policy::resource_map::Field;
+use crate::policy::resource_map::{Field, SecondCopy, Writable};
 
 const CONTAINERS: [&str; 4] = ["spec", "template", "spec", "containers"];
 const LABELS: [&str; 4] = ["spec", "template", "metadata", "labels"];
@@ -35,10 +35,16 @@ pub(super) fn workload(head: &Value, outline: &Outline) -> Value {
             value.as_str().into(),
         );
     }
-    if !outline.has_template() {
-        let containers = containers(manifest.at(CONTAINERS), outline);
-        manifest.set(CONTAINERS, containers);
-    }
+    let stated = manifest
+        .at(CONTAINERS)
+        .map(Value::items)
+        .unwrap_or_default();
+    let containers = if outline.has_template() {
+        stated.to_vec()
+    } else {
+        containers(stated, outline)
+    };
+    manifest.set(CONTAINERS, completed(containers, outline));
     add_own_placement(&mut manifest, outline);
     if !outline.claims.is_empty() {
         let templates = outline.claims.iter().map(Claim::template).collect();
@@ -63,31 +69,33 @@ fn as_count(field: Field, value: &Value) -> Value {
     }
 }
 
-/// The operator's own, which it probes, and what the author's others take of a node.
-fn containers(stated: Option<&Value>, outline: &Outline) -> Value {
+/// The operator's own, and what the author's others take of a node.
+fn containers(stated: &[Value], outline: &Outline) -> Vec<Value> {
     let resources = outline.values.get(&Field::Resources).cloned();
-    let own = Value::mapping([
-        ("readinessProbe", Value::mapping([])),
-        ("resources", resources.unwrap_or_default()),
-    ]);
+    let own = Value::mapping([("resources", resources.unwrap_or_default())]);
     let is_own = |container: &Value| {
         let lookup = outline.map.fields.get(&Field::Resources);
         (lookup.zip(container.text("name"))).is_some_and(|(own, name)| own.passes_through(name))
     };
-    let others = stated
-        .into_iter()
-        .flat_map(Value::items)
-        .filter(|own| !is_own(own));
-    let others = others.map(|container| {
+    let others = stated.iter().filter(|own| !is_own(own)).map(|container| {
         let kept = ["ports", "resources", "volumeMounts"].into_iter();
         Value::mapping(kept.filter_map(|key| Some((key, container.get(key)?.clone()))))
     });
-    let all = [own].into_iter().chain(others).enumerate();
-    let named = all.map(|(position, mut container)| {
-        container.set(["name"], format!("container-{position}").into());
-        container
-    });
-    Value::Sequence(named.collect())
+    [own].into_iter().chain(others).collect()
+}
+
+/// An operator names and probes them, unless it runs a template just as it is written.
+fn completed(mut containers: Vec<Value>, outline: &Outline) -> Value {
+    let is_completed = !outline.has_template() || outline.map.copy == Some(SecondCopy::Stateless);
+    for (position, container) in containers.iter_mut().enumerate() {
+        if container.get("name").is_none() && !outline.can_write(Writable::Shutdown) {
+            container.set(["name"], format!("container-{position}").into());
+        }
+        if is_completed && container.get("readinessProbe").is_none() {
+            container.set(["readinessProbe"], Value::mapping([]));
+        }
+    }
+    containers.into()
 }
 
 /// Whichever way the operator keeps the pods apart, anti-affinity stands for it.

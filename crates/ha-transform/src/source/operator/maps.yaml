@@ -690,15 +690,14 @@ spec:
     because: Knative runs as many copies as its load calls for
     selector: {serving.knative.dev/service: '{metadata.name}'}
     labels:
-      app: '*'
+      app: '{metadata.name}-*'
       serving.knative.dev/configuration: '{metadata.name}'
-      serving.knative.dev/revision: '*'
+      serving.knative.dev/revision: '{metadata.name}-*'
     fields:
       replicas: &min >-
         spec.template.metadata.annotations[autoscaling.knative.dev/min-scale] |
         spec.template.metadata.annotations[autoscaling.knative.dev/minScale]
-      pod: spec.template.spec
-      labels: spec.template.metadata.labels
+      template: spec.template
     # With no minimum it scales to zero, which is its author's choice.
     defaults: {replicas: 0, maxUnavailable: 0}
     spread: {hostname: soft}

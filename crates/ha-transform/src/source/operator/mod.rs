@@ -6,25 +6,30 @@
 mod built_in;
 mod claims;
 mod custom;
+mod definition;
 mod in_resource;
 mod manifests;
 mod outline;
 mod reader;
 mod types;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use kustomize_krm::{Manifests, Path, Resource, Value};
 
 pub(crate) use self::custom::record_selector;
-use self::custom::{Custom, Placed, Status};
+use self::custom::{Custom, Knowledge, Placed, Status};
+use self::definition::Definition;
 pub(crate) use self::in_resource::InResource;
 pub(crate) use self::outline::Outline;
 use self::reader::Reader;
 use super::helm::Releases;
 use super::{Coverage, Scope, Sources};
-use crate::kube::may_share_namespace;
+use crate::kube::{is_rollout, may_share_namespace};
+use crate::policy::APPLIED;
 use crate::policy::resource_map::{ResourceMap, Weakness, is_resource_map};
+use crate::record::{self, ManagedField};
 use crate::report::Error;
 
 /// Finds a resource again that may belong to a release's render, and so cannot be held.
@@ -58,69 +63,7 @@ impl<'m> Operated<'m> {
         let mut own_maps = own_maps.map_err(Error::Policy)?;
         own_maps.extend_from_slice(scope.policy.resource_maps());
 
-        let written = manifests.resources().map(|resource| Placed {
-            at: Locator::Input(resource),
-            resource,
-            release: None,
-        });
-        let rendered = releases.all.iter().enumerate().flat_map(|(release, own)| {
-            own.resources()
-                .enumerate()
-                .map(move |(position, resource)| Placed {
-                    at: Locator::Rendered { release, position },
-                    resource,
-                    release: Some(own.resource),
-                })
-        });
-        let (mut maps, mut placed) = (HashMap::new(), Vec::new());
-        for own in written
-            .chain(rendered)
-            .filter(|own| is_custom(own.resource))
-        {
-            let group = own.resource.group();
-            let of_group = maps
-                .entry(group)
-                .or_insert_with(|| maps_of(group, &own_maps));
-            if of_group.iter().any(|map| map.is_for(own.resource)) {
-                placed.push(own);
-            }
-        }
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        for own in &placed {
-            let resource = own.resource;
-            (by_name
-                .entry((resource.group(), resource.kind(), resource.name()))
-                .or_default())
-            .push(own);
-        }
-        let maps_for =
-            |own: &Placed<'_, '_>| maps.get(own.resource.group()).map_or(&[][..], |all| all);
-        let read = placed.iter().map(|own| {
-            let find = |kind: &str, name: &str| {
-                let named = by_name.get(&(own.resource.group(), kind, name))?.iter();
-                let mut near = named.filter(|other| {
-                    may_share_namespace(other.resource.namespace(), own.resource.namespace())
-                });
-                near.next()
-                    .filter(|_| near.next().is_none())
-                    .map(|own| (own.at, own.resource))
-            };
-            Custom::read(own, maps_for(own), find, scope)
-        });
-        let mut all: Vec<_> = read.collect();
-
-        let parents: HashSet<_> = all.iter().filter_map(|own| own.parent).collect();
-        for (custom, own) in all.iter_mut().zip(&placed) {
-            let mut links = maps_for(own).iter().filter_map(|map| map.parent.as_ref());
-            let lacks_children =
-                links.any(|link| link.kind == own.resource.kind()) && !parents.contains(&own.at);
-            if lacks_children
-                && custom.outlines.is_empty()
-                && matches!(custom.status, Status::Mapped)
-            {
-                custom.status = Status::Unseen;
-            }
-        }
+        let all = read_all(everything(manifests, releases), &own_maps, scope);
         let opened = (0..all.len()).filter(|&own| all[own].resources().next().is_some());
         Ok(Self {
             opened: opened.collect(),
@@ -134,7 +77,103 @@ impl<'m> Operated<'m> {
     }
 }
 
-/// Kubernetes' own groups have no maps, and most input has nothing else.
+/// What is in the input, and what its charts render.
+fn everything<'r, 'm: 'r>(
+    manifests: &'m Manifests<'m>,
+    releases: &'r Releases<'m>,
+) -> impl Iterator<Item = Placed<'r, 'm>> {
+    let written = manifests.resources().map(|resource| Placed {
+        at: Locator::Input(resource),
+        resource,
+        release: None,
+    });
+    let rendered = releases.all.iter().enumerate().flat_map(|(release, own)| {
+        own.resources()
+            .enumerate()
+            .map(move |(position, resource)| Placed {
+                at: Locator::Rendered { release, position },
+                resource,
+                release: Some(own.resource),
+            })
+    });
+    written.chain(rendered)
+}
+
+fn read_all<'r, 'm>(
+    resources: impl Iterator<Item = Placed<'r, 'm>>,
+    own_maps: &[ResourceMap],
+    scope: &Scope<'m>,
+) -> Vec<Custom<'m>> {
+    let (mut maps, mut definitions, mut placed) = (HashMap::new(), HashMap::new(), Vec::new());
+    for own in resources.filter(|own| is_custom(own.resource)) {
+        let (resource, group) = (own.resource, own.resource.group());
+        definitions
+            .extend(Definition::subject(resource).map(|kind| (kind, (resource, OnceCell::new()))));
+        let of_group = maps
+            .entry(group)
+            .or_insert_with(|| maps_of(group, own_maps));
+        if of_group.iter().any(|map| map.is_for(resource)) || was_written_by_a_map(resource) {
+            placed.push(own);
+        }
+    }
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for own in &placed {
+        let resource = own.resource;
+        (by_name
+            .entry((resource.group(), resource.kind(), resource.name()))
+            .or_default())
+        .push(own);
+    }
+    let maps_for = |resource: Resource<'_>| maps.get(resource.group()).map_or(&[][..], |all| all);
+    let read = placed.iter().map(|own| {
+        let resource = own.resource;
+        let find = |kind: &str, name: &str| {
+            let named = by_name.get(&(resource.group(), kind, name))?.iter();
+            let mut near = named.filter(|other| {
+                may_share_namespace(other.resource.namespace(), resource.namespace())
+            });
+            near.next()
+                .filter(|_| near.next().is_none())
+                .map(|own| (own.at, own.resource))
+        };
+        let definition = definitions.get(&(resource.group(), resource.kind()));
+        let known = Knowledge {
+            maps: maps_for(resource),
+            schema: definition.and_then(|(own, read)| {
+                read.get_or_init(|| Definition::read(*own))
+                    .schema_of(resource)
+            }),
+        };
+        Custom::read(own, known, find, scope)
+    });
+    let mut all: Vec<_> = read.collect();
+
+    let parents: HashSet<_> = all.iter().filter_map(|own| own.parent).collect();
+    for (custom, own) in all.iter_mut().zip(&placed) {
+        let mut links = maps_for(own.resource)
+            .iter()
+            .filter_map(|map| map.parent.as_ref());
+        let lacks_children =
+            links.any(|link| link.kind == own.resource.kind()) && !parents.contains(&own.at);
+        if lacks_children && custom.outlines.is_empty() && matches!(custom.status, Status::Mapped) {
+            custom.status =
+                Status::Unseen("the resources that describe its pods are not in the input");
+        }
+    }
+    all
+}
+
+/// Its record has all that it takes to put it back, though the map is gone.
+fn was_written_by_a_map(resource: Resource<'_>) -> bool {
+    let is_of_a_pod = |field: &ManagedField| !field.in_manifest().anchor().is_empty();
+    resource.annotation(APPLIED).is_some()
+        && !resource.group().ends_with(".k8s.io")
+        && !is_rollout(resource)
+        && !resource.has(&["spec", "scaleTargetRef"])
+        && record::fields_of(&resource.value()).iter().any(is_of_a_pod)
+}
+
+/// Most input is of Kubernetes' oldest groups, which have no dot.
 fn is_custom(resource: Resource<'_>) -> bool {
     resource.group().contains('.')
         && !resource.is_local_config()
@@ -181,7 +220,7 @@ impl<'m> Sources<'m> {
 
     pub(super) fn declaring_by_map(&'m self) -> impl Iterator<Item = (Resource<'m>, Coverage)> {
         self.customs().map(|(resource, own)| match own.status {
-            Status::Unseen => (resource, Coverage::None),
+            Status::Unseen(why) => (resource, Coverage::None(why)),
             Status::Mapped | Status::Unreadable(_) => (resource, Coverage::Whole),
         })
     }
@@ -192,7 +231,7 @@ impl<'m> Sources<'m> {
         self.customs()
             .filter_map(|(resource, own)| match &own.status {
                 Status::Unreadable(cause) => Some((resource, cause)),
-                Status::Mapped | Status::Unseen => None,
+                Status::Mapped | Status::Unseen(_) => None,
             })
     }
 

@@ -5,17 +5,18 @@ use std::collections::{BTreeMap, HashSet};
 use kustomize_krm::{FieldError, Path, Value};
 
 use super::claims::{self, Claim};
+use super::definition;
 use super::reader::{Holder, Reader, Site};
 use super::types::checked;
 use crate::kube::{Count, Labels, Selector};
 use crate::policy::GENERATED_FOR;
 use crate::policy::resource_map::{
-    Field, FieldPath, ITEM, Lookup, ResourceMap, SecondCopy, Segment, WorkloadMap, Writable,
+    Field, FieldPath, ITEM, Lookup, Makes, ResourceMap, SecondCopy, Segment, WorkloadMap, Writable,
 };
 use crate::record::ManagedField;
 
-/// A label's value that cannot be known.
-const ANY: &str = "*";
+/// Ends a label's value whose rest cannot be known.
+const ANY: char = '*';
 
 #[derive(Default)]
 pub(crate) struct Outline {
@@ -29,13 +30,15 @@ pub(crate) struct Outline {
     pub(super) selector: Selector,
     /// With those of the selector.
     pub(super) labels: Labels,
-    /// The keys of the labels whose values cannot be known.
-    pub(super) open_labels: Vec<String>,
+    /// The labels whose values cannot be known, each with how those start.
+    pub(super) open_labels: Labels,
     pub(super) peers: Option<Selector>,
     /// That of the operator's budget, if that is for more than this workload.
     pub(super) budget_selector: Option<Selector>,
     pub(crate) claims: Vec<Claim>,
     pub(crate) required: Vec<(FieldPath, Value)>,
+    /// What its map would write, and its definition has no field for.
+    pub(super) undefined: Vec<Writable>,
 }
 
 impl Outline {
@@ -97,8 +100,9 @@ impl Outline {
         // A label whose value the resource leaves out is not there.
         let labels = map.labels.iter();
         let labels = labels.filter_map(|(key, own)| Some((key.clone(), reader.text(own).ok()?)));
-        let (mut open, known): (Labels, Labels) = labels.partition(|(_, value)| value == ANY);
-        open.retain(|key, _| !own_labels.contains_key(key));
+        let (mut open, known): (Labels, Labels) =
+            labels.partition(|(_, value)| value.ends_with(ANY));
+        open.retain(|key, start| start.pop().is_some() && !own_labels.contains_key(key));
         let some_labels = |own: Labels| (!own.is_empty()).then(|| Selector::of_labels(own));
         let shared = map.budget.as_ref().map(|own| reader.labels(&own.selector));
         let required = map.requires.iter();
@@ -110,11 +114,12 @@ impl Outline {
                 (None, _) => Path::default(),
             },
             labels: known.into_iter().chain(own_labels).collect(),
-            open_labels: open.into_keys().collect(),
+            open_labels: open,
             peers: some_labels(reader.labels(&map.peers)?),
             budget_selector: shared.transpose()?.and_then(some_labels),
             claims: claims::read(map.claims.as_deref().unwrap_or_default(), reader)?,
             required: required.collect::<Result<_, FieldError>>()?,
+            undefined: Vec::new(),
             name,
             values,
             sites,
@@ -187,21 +192,50 @@ impl Outline {
     }
 
     pub(super) fn can_write(&self, what: Writable) -> bool {
+        !self.undefined.contains(&what) && self.way_for(what).is_some()
+    }
+
+    fn way_for(&self, what: Writable) -> Option<FieldPath> {
+        self.map.writes.as_ref()?.get(&what)?;
         let field = match what {
-            Writable::Replicas if self.copy() == Some(SecondCopy::Voter) => return false,
+            Writable::Replicas if self.copy() == Some(SecondCopy::Voter) => return None,
             Writable::Replicas => self.count_field(),
             Writable::Constraints => Field::TopologySpreadConstraints,
             Writable::AntiAffinity => Field::PodAntiAffinity,
             Writable::Rollout => Field::Strategy,
             Writable::Budget => Field::Budget,
             Writable::Shutdown if self.has_template() => Field::Pod,
-            Writable::Shutdown => return false,
+            Writable::Shutdown => return None,
         };
-        self.map
+        self.way_to(&field.keys())
+    }
+
+    /// Gives up what this schema of its resource would prune.
+    pub(super) fn keep_to(&mut self, schema: &Value) {
+        let by_revision = self.map.makes == Some(Makes::Deployment);
+        // The youngest field that is written there.
+        let innermost = |what| match what {
+            Writable::Constraints if by_revision => "[0].matchLabelKeys",
+            Writable::AntiAffinity if by_revision => {
+                "requiredDuringSchedulingIgnoredDuringExecution[0].matchLabelKeys"
+            }
+            Writable::Budget => "maxUnavailable",
+            Writable::Shutdown => "containers[0].lifecycle.preStop.sleep",
+            _ => "",
+        };
+        let is_pruned = |what: &Writable| {
+            let rest = innermost(*what).parse().unwrap_or_default();
+            self.way_for(*what)
+                .is_some_and(|way| !definition::allows(schema, &way.join(&rest)))
+        };
+        self.undefined = self
+            .map
             .writes
-            .as_ref()
-            .is_some_and(|all| all.contains(&what))
-            && self.way_to(&field.keys()).is_some()
+            .iter()
+            .flatten()
+            .copied()
+            .filter(is_pruned)
+            .collect();
     }
 }
 
@@ -212,7 +246,7 @@ fn instances<'v>(
 ) -> Result<Vec<(Option<String>, Reader<'v>)>, FieldError> {
     #[derive(serde::Deserialize)]
     struct Item {
-        name: String,
+        name: Option<String>,
     }
     let Some(each) = &workload.each else {
         return Ok(vec![(workload.name.clone(), reader.clone())]);
@@ -221,6 +255,9 @@ fn instances<'v>(
     let items = list.read::<Vec<Item>>()?.into_iter().flatten().enumerate();
     items
         .map(|(index, Item { name })| {
+            // One that is known only by its position is not written to.
+            let item = name.clone().map_or(Segment::Index(index), Segment::Named);
+            let name = name.unwrap_or_else(|| index.to_string());
             if name.is_empty() || name.contains([']', '/']) || !names.insert(name.clone()) {
                 let path = Path::default().index(index).key("name");
                 return Err(list.site.fault(FieldError::new(
@@ -228,10 +265,7 @@ fn instances<'v>(
                     "each item needs a plain name of its own",
                 )));
             }
-            Ok((
-                Some(name.clone()),
-                reader.at(&list.site, Some(Segment::Named(name))),
-            ))
+            Ok((Some(name), reader.at(&list.site, Some(item))))
         })
         .collect()
 }

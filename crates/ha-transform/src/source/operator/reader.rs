@@ -125,9 +125,10 @@ impl<'v> Reader<'v> {
         for (before, field) in &template.fields {
             let found = self.find(field)?;
             let missing = || {
-                found
-                    .site
-                    .fault(FieldError::new(Path::default(), "missing"))
+                found.site.fault(FieldError::new(
+                    Path::default(),
+                    "missing, and its map needs it",
+                ))
             };
             text.extend(
                 [before, &found.read::<String>()?.ok_or_else(missing)?].map(String::as_str),
