@@ -3,7 +3,7 @@
 use pretty_assertions::assert_eq;
 
 use super::{built, render};
-use crate::support::{Sandbox, policy, read};
+use crate::support::{Sandbox, deployment, policy, read};
 
 /// One of each kind in a base, under a root for each of these kustomizations.
 fn with_roots(roots: &[(&str, &str)]) -> Sandbox {
@@ -129,4 +129,33 @@ fn the_function_sees_the_names_of_its_build() {
         .ok();
     assert!(build.contains("cnpg.io/poolerName: a-pg-pool"), "{build}");
     assert_eq!(sandbox.pipe(&build, "ha-transform").ok(), build);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_generated_budget_gives_up_its_name_to_a_new_database() {
+    let sandbox = with_roots(&[("a", "")]).with("base/all.yaml", deployment("web"));
+    render(&sandbox, ".");
+    let database = "---\n{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: web}, spec: {instances: 3}}\n";
+    sandbox.write("base/all.yaml", sandbox.read("base/all.yaml") + database);
+    render(&sandbox, ".");
+    let budgets = built(&sandbox, "a", "PodDisruptionBudget");
+    assert_eq!(budgets.len(), 1);
+    assert_eq!(budgets[0]["metadata"]["name"], "web-ha");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_skip_leaves_what_the_authors_own_fields_need() {
+    let proxy = "apiVersion: gateway.envoyproxy.io/v1alpha1\nkind: EnvoyProxy\nmetadata:\n  name: edge\nspec:\n  ipFamily: IPv4\n";
+    let sandbox = with_roots(&[("a", "")]).with("base/all.yaml", proxy);
+    render(&sandbox, ".");
+    let service = "    kubernetes:\n      envoyService: {type: ClusterIP}\n";
+    sandbox.edit("base/all.yaml", "    kubernetes:\n", service);
+    sandbox.write("ha.yaml", policy("defaults: {role: skip}"));
+    render(&sandbox, ".");
+    assert_eq!(
+        sandbox.read("base/all.yaml"),
+        format!("{proxy}  provider:\n    type: Kubernetes\n{service}")
+    );
 }

@@ -10,8 +10,9 @@ use foldhash::HashMap;
 use kustomize_krm::Resource;
 use smallvec::SmallVec;
 
-use super::Workload;
-use crate::source::{Declaration, Sources};
+use super::{Generated, Workload};
+use crate::kube::may_share_namespace;
+use crate::source::Sources;
 
 const LONGEST_NAME: usize = 253;
 
@@ -29,8 +30,7 @@ impl<'m> Taken<'m> {
             .deployed()
             .chain(local)
             .filter(|own| own.kind() == kind);
-        let is_real = |own: Declaration<'_>| own.shows_whole_pod() || own.operated().is_some();
-        for resource in all.filter(|own| is_real(sources.declaration(*own))) {
+        for resource in all.filter(|own| sources.declaration(*own).shows_whole_pod()) {
             let namespaces = names.entry(resource.name().into()).or_default();
             namespaces.push(resource.namespace());
         }
@@ -38,6 +38,17 @@ impl<'m> Taken<'m> {
             namespaces.sort_unstable();
         }
         Self(names)
+    }
+
+    fn reserve(&mut self, name: &str, namespace: Option<&'m str>) {
+        let namespaces = self.0.entry(name.into()).or_default();
+        namespaces.push(namespace);
+        namespaces.sort_unstable();
+    }
+
+    fn has(&self, name: &str, namespace: Option<&str>) -> bool {
+        let mut namespaces = self.0.get(name).into_iter().flatten();
+        namespaces.any(|own| may_share_namespace(*own, namespace))
     }
 
     fn claim(&mut self, name: &str, namespace: Option<&'m str>) -> bool {
@@ -85,6 +96,19 @@ pub(super) fn assign<'m>(sources: &'m Sources<'m>, workloads: &mut [Workload<'m>
         Taken::of("PodDisruptionBudget", sources),
         Taken::of("NetworkPolicy", sources),
     );
+    let mut reserved = Taken(HashMap::default());
+    for (name, namespace) in sources.reserved_budget_names() {
+        budgets.reserve(name, namespace);
+        reserved.reserve(name, namespace);
+    }
+    for workload in &mut *workloads {
+        let is_displaced =
+            |own: &mut Generated<'m>| reserved.has(own.resource.name(), own.resource.namespace());
+        workload.displaced_budget = workload
+            .generated_budget
+            .take_if(is_displaced)
+            .map(|own| own.resource);
+    }
     let mut workloads: Vec<_> = workloads.iter_mut().collect();
     workloads.sort_by_key(|workload| workload.kind);
     for workload in &mut workloads {

@@ -49,6 +49,8 @@ pub(crate) struct Workload<'m> {
     /// Positions in the inventory's budgets.
     pub(super) budgets: Vec<usize>,
     pub(crate) generated_budget: Option<Generated<'m>>,
+    /// A generated one that must go, since an operator overwrites or deletes whatever has its name.
+    pub(crate) displaced_budget: Option<Resource<'m>>,
     /// The name that a budget generated for it has, or would have.
     pub(crate) budget_name: String,
     /// The NetworkPolicy that an earlier run generated for it, unless a person has edited that.
@@ -160,6 +162,7 @@ impl<'m> Workload<'m> {
             count_owner: None,
             budgets: Vec::new(),
             generated_budget: None,
+            displaced_budget: None,
             budget_name: String::new(),
             peer_policy: None,
             peer_policy_name: String::new(),

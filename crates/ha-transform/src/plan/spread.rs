@@ -80,6 +80,15 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
             "keep them apart through the resource's own fields, or the operator's settings",
         ));
     }
+    let repels_others = |intent: &Intent<'_>| matches!(intent, Intent::Spread(own) if own.strength == Strength::Hard && own.revision_label.is_none());
+    let is_shared =
+        (workload.declaration.operated()).is_some_and(|own| !own.outline().has_own_selector());
+    if is_shared && intents.iter().any(repels_others) {
+        return Err(Decision::blocked(
+            "no label is known to tell them from those of others of its kind",
+            "ask for a soft spread, or write a hard one by hand",
+        ));
+    }
     let is_off = settings.hostname.value.is_none();
     Ok(Decision::change_or(
         intents,

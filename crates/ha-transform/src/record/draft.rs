@@ -121,6 +121,7 @@ impl<'s> Draft<'s> {
             });
         }
         draft.follow_renamed_containers(&mut entries);
+        draft.follow_renamed_items(&mut entries);
         entries.retain(|field, entry| draft.still_stands(field, entry));
         let edited: Vec<_> = (entries.iter())
             .filter(|(field, entry)| !draft.is_as_written(field, entry))
@@ -189,6 +190,24 @@ impl<'s> Draft<'s> {
                 .and_then(|old| entries.remove(&old))
             {
                 entries.insert(new.clone(), entry);
+            }
+        }
+    }
+
+    /// Only a checksum shows that a field has moved. Another item may well have the same count.
+    fn follow_renamed_items(&self, entries: &mut BTreeMap<ManagedField, Entry>) {
+        let lost = entries
+            .iter()
+            .filter(|(field, _)| field.is_item() && self.get(field).is_none());
+        let moves = lost.filter_map(|(old, entry)| {
+            let mut others = old.in_other_items(&self.value).into_iter();
+            let new =
+                others.find(|new| !entries.contains_key(new) && self.is_as_written(new, entry))?;
+            Some((old.clone(), new))
+        });
+        for (old, new) in moves.collect::<Vec<_>>() {
+            if let Some(entry) = entries.remove(&old) {
+                entries.insert(new, entry);
             }
         }
     }

@@ -230,6 +230,34 @@ impl ManagedField {
         }
     }
 
+    /// The same field in each item of the first list on its way in a custom resource.
+    pub(super) fn in_other_items(&self, resource: &Value) -> Vec<Self> {
+        let Self::At(way, inner) = self else {
+            return Vec::new();
+        };
+        let Some(position) = way
+            .0
+            .iter()
+            .position(|own| matches!(own, Segment::Named(_)))
+        else {
+            return Vec::new();
+        };
+        let list = FieldPath(way.0[..position].to_vec())
+            .follow(resource)
+            .ok()
+            .and_then(|(own, _)| own);
+        let names = list
+            .into_iter()
+            .flat_map(Value::items)
+            .filter_map(|item| item.text("name"));
+        let moved = names.map(|name| {
+            let mut way = way.clone();
+            way.0[position] = Segment::Named(name.to_owned());
+            Self::At(way, inner.clone())
+        });
+        moved.collect()
+    }
+
     /// The field of a manifest that it stands for.
     pub(crate) fn in_manifest(&self) -> &Self {
         match self {

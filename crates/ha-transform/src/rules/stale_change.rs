@@ -19,7 +19,11 @@ that was recorded. It is an info where a generated resource only lacks labels of
 
 The patches that `render --patches` generated are stale once it would write others, and only that
 command updates them.",
-    checks: &[Check::Workload(stale_change), Check::Input(of_releases)],
+    checks: &[
+        Check::Workload(stale_change),
+        Check::Input(of_releases),
+        Check::Input(of_custom_resources),
+    ],
 };
 
 /// What is stale in a release, and is not fixed by this run.
@@ -35,6 +39,16 @@ fn of_releases<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         };
         let site = Site::Placed(Some(release.resource), Box::new(release.place_of(None)));
         Some(Report::on(site, message).advise(remedy))
+    });
+    reports.collect()
+}
+
+/// A run with no policy keeps it.
+fn of_custom_resources<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
+    let reports = input.inventory.sources.outdated().filter_map(|(resource, fields)| {
+        let first = fields.first()?;
+        let message = format!("an earlier run wrote `{first}`, which its operator may now reject, or which may hide another setting");
+        Some(Report::new(resource, first.clone(), message).advise("run `ha-transform render` with your policy, or with an empty one"))
     });
     reports.collect()
 }

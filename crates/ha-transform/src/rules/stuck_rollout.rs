@@ -4,6 +4,7 @@ use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::kube::WorkloadKind;
 use crate::kube::pod::PodSpec;
 use crate::plan::{Crowding, Intent, crowding};
+use crate::policy::resource_map::Writable;
 use crate::report::Part;
 use crate::simulation::Update;
 
@@ -60,7 +61,7 @@ fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             .advise("use `Recreate`, as `role: singleton` does")
             .severity(Severity::Warning)
     };
-    vec![match (plan.subject.judgement.leader_only(), crowded) {
+    let mut report = match (plan.subject.judgement.leader_only(), crowded) {
         (Some(software), _) => recreate(report(format!(
             "a new pod of {} is not Ready until the old one goes, and its rollout waits for that \
              first",
@@ -90,7 +91,12 @@ fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         (_, Some(why @ Crowding::Device)) => no_place(why)
             .advise("set `maxUnavailable: 1`, unless there is always such a device to spare"),
         (_, Some(Crowding::AntiAffinityByRevision) | None) => return Vec::new(),
-    }]
+    };
+    if !workload.declaration.has_field(Writable::Rollout) {
+        report.remedy =
+            "leave a place for one more pod, since its operator chooses the strategy".into();
+    }
+    vec![report]
 }
 
 fn describes_device(context: &WorkloadContext<'_, '_>) -> bool {

@@ -5,9 +5,10 @@ use kustomize_krm::{Error, Value};
 use super::{Rewrite, Written, fields, manifest};
 use crate::inventory::Workload;
 use crate::plan::{Intent, Plan};
+use crate::policy::resource_map::FieldPath;
 use crate::record::{Draft, ManagedField, Recorded, WriteEffect};
 use crate::report::Role;
-use crate::source::{InResource, Outline, record_selector};
+use crate::source::{InResource, Outline, open_record, record_selector};
 
 /// `first` is any of the workloads that the plans are for.
 pub(super) fn write<'m>(
@@ -18,8 +19,9 @@ pub(super) fn write<'m>(
         return Ok(plans.iter().map(|_| Written::default()).collect());
     }
     let (resource, selector) = (first.holder, record_selector(first.holder));
-    let draft = Draft::open(resource, first.recorded(), &selector);
+    let draft = open_record(resource, first.recorded(), &selector);
     let mut draft = draft.map_err(|error| resource.locate(&error))?;
+    let authors = draft.value().clone();
     let outline_of = |plan: &Plan<'_, 'm>| {
         plan.subject
             .workload
@@ -39,9 +41,11 @@ pub(super) fn write<'m>(
             .into_iter()
             .filter(|own| carry_out(own, workload, outline, &mut draft) == WriteEffect::New);
         written.new.extend(new.cloned());
-        add_required(outline, &mut draft);
+        add_required(&outline.required, &authors, &mut draft);
         all.push(written);
     }
+
+    keep_required(&resource.value(), &mut draft);
 
     let is_skipped = |plan: &Plan<'_, '_>| plan.subject.judgement.role == Role::Skip;
     if plans.iter().all(is_skipped) && first.recorded() == Recorded::SET_ASIDE {
@@ -93,15 +97,40 @@ fn carry_out(
     effects.max().unwrap_or(WriteEffect::Repeat)
 }
 
+/// The mapping that holds a required field, unless that is `spec`, which never goes.
+fn holder_of(way: &FieldPath) -> Option<ManagedField> {
+    Some(ManagedField::Required.at(way.parent())).filter(|own| *own != ManagedField::Required)
+}
+
+fn is_filled(field: &ManagedField, resource: &Value) -> bool {
+    field.get(resource).is_some_and(|own| !own.is_blank())
+}
+
 /// What the schema demands beside the fields that a run has written.
-fn add_required(outline: &Outline, draft: &mut Draft<'_>) {
-    for (way, value) in outline.required.iter().filter(|(way, _)| way.is_lasting()) {
-        let [field, around] = [way.clone(), way.parent()].map(|own| ManagedField::Required.at(own));
-        let (resource, around) = (draft.value(), around.path_in(draft.value()));
-        let is_beside =
-            |own: &ManagedField| own.path_in(resource).rebased(&around, &around).is_some();
-        if draft.get(&field).is_none_or(|own| *own == Value::Null) && draft.kept().any(is_beside) {
+fn add_required(required: &[(FieldPath, Value)], authors: &Value, draft: &mut Draft<'_>) {
+    for (way, value) in required {
+        let field = ManagedField::Required.at(way.clone());
+        let is_due = match holder_of(way) {
+            Some(holder) => !is_filled(&holder, authors) && is_filled(&holder, draft.value()),
+            None => draft.kept().next().is_some(),
+        };
+        if is_due && draft.get(&field).is_none_or(|own| *own == Value::Null) {
             draft.set(field, Some(value.clone()));
         }
+    }
+}
+
+/// Whatever its author has put beside such a field since needs it too.
+fn keep_required(before: &Value, draft: &mut Draft<'_>) {
+    let is_needed = |field: &&ManagedField| match field {
+        ManagedField::At(way, inner) if **inner == ManagedField::Required => {
+            holder_of(way).is_some_and(|own| is_filled(&own, draft.value()))
+        }
+        _ => false,
+    };
+    let needed: Vec<_> = draft.set_aside().filter(is_needed).cloned().collect();
+    for field in needed {
+        let value = field.get(before).cloned();
+        draft.set(field, value);
     }
 }

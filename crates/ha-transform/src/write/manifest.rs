@@ -82,7 +82,11 @@ pub(super) fn write<'i, 'm: 'i>(
             .new
             .extend((effect == WriteEffect::New).then(|| intent.clone()));
     }
-    for unwanted in budget.into_iter().chain(peers) {
+    for unwanted in budget
+        .into_iter()
+        .chain(peers)
+        .chain(workload.displaced_budget)
+    {
         written.rewrites.push(Rewrite::Remove(unwanted));
         written.stale.push((unwanted, StaleFix::Removed));
     }

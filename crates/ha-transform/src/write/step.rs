@@ -198,8 +198,13 @@ fn new_texts(old: &Value, new: &Value) -> impl Iterator<Item = Action> {
 /// Even a field that the build sets anew is taken out of the file.
 fn giving_up(old: &Value, new: &Value) -> Vec<Action> {
     let staying = record::fields_of(new);
-    let going = &record::fields_of(old) - &staying;
+    let mut going = &record::fields_of(old) - &staying;
     let forget = (staying.is_empty() && !going.is_empty()).then_some(Action::Forget);
+    // In a custom resource, these stay where its author's own fields need them.
+    let may_be_needed = |own: &ManagedField| {
+        matches!(own, ManagedField::At(..)) && own.part().is_none_or(|part| part == Part::Budget)
+    };
+    going.retain(|own| !may_be_needed(own) || own.get(old) != own.get(new));
     let take_back = |field: ManagedField| {
         let value = field.get(new).cloned();
         Action::TakeBack(field, value)

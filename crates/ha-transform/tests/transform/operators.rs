@@ -193,6 +193,9 @@ fn what_would_repeat_work_or_split_state_is_held() {
         lone("alerts").spec(
             "storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}}}}",
         ),
+        lone("alerts").spec("clusterAdvertiseAddress: '192.0.2.1:9094'"),
+        lone("edge")
+            .spec("provider: {type: Kubernetes, kubernetes: {envoyDeployment: {name: edge}}}"),
         lone("login").spec("db: null"),
         lone("login").spec("db: {vendor: dev-file}"),
         lone("login").spec("additionalOptions: [{name: cache, value: local}]"),
@@ -328,6 +331,7 @@ fn an_operators_budget_that_blocks_drains_is_reported_and_drilled() {
     }
     for free in [
         lone("pg").spec("enablePDB: false"),
+        lone("pg").with("metadata: {annotations: {cnpg.io/hibernation: 'on'}}"),
         lone("pg").spec("nodeMaintenanceWindow: {inProgress: true}"),
         lone("search"),
     ] {
@@ -424,6 +428,21 @@ fn a_pool_gets_no_template_that_would_replace_its_kafkas() {
         .is_unchanged()
         .reports("info[missing-spread] Kafka shop/events", "");
     run("", &[several("brokers")]).is_unchanged();
+    let old = |name| several(name).with("apiVersion: kafka.strimzi.io/v1beta2");
+    run(
+        "",
+        &[
+            old("brokers"),
+            old("events").spec("kafka: {template: {kafkaContainer: {env: []}}}"),
+        ],
+    )
+    .is_unchanged();
+    run(
+        "",
+        &[old("events").spec("kafka: {replicas: 3}"), old("brokers")],
+    )
+    .lacks("spec.kafka.template")
+    .has_no_warning();
     run("", &[several("brokers"), several("events")]).has(
         "spec.template.pod.topologySpreadConstraints.0.topologyKey",
         HOST,
@@ -524,6 +543,18 @@ fn a_wrong_type_leaves_it_unchanged_and_is_named() {
             "spec.nodeSets[1].name",
         ),
         (lone("ceph").spec("mon: 3"), "spec.mon"),
+        (lone("login").spec("db: {vendor: []}"), "spec.db.vendor"),
+        (
+            lone("maria").spec("galera: {enabled: maybe}"),
+            "spec.galera.enabled",
+        ),
+        (lone("metrics").spec("shards: [1]"), "spec.shards"),
+        (lone("brokers").spec("roles: 5"), "spec.roles"),
+        (lone("traces").spec("mode: 5"), "spec.mode"),
+        (
+            lone("pg").spec("storage: {size: lots}"),
+            "spec.storage.size",
+        ),
         (lone("acid").spec("volume: {size: [1]}"), "spec.volume.size"),
         (
             lone("brokers").with("metadata: {labels: null}"),
@@ -718,4 +749,91 @@ fn no_message_names_an_autoscaler_or_a_target_that_leads_nowhere() {
     )
     .is_unchanged()
     .reports("warning[unmatched-target]", "give it `kind: Cluster`");
+}
+
+#[test]
+fn a_host_port_leaves_room_in_the_rollout() {
+    run(
+        "",
+        &[lone("traces").spec("ports: [{name: otlp, port: 4317, hostPort: 4317}]")],
+    )
+    .has(
+        "spec.deploymentUpdateStrategy.rollingUpdate",
+        "{maxUnavailable: 1}",
+    );
+}
+
+#[test]
+fn no_budget_keeps_a_name_that_an_operator_uses() {
+    let database = lone("pg")
+        .with("metadata: {name: web}")
+        .spec("enablePDB: false");
+    let hardened = run("", &[web()]).text + "---\n" + &stream(&[database]);
+    run_text(&Transformer::new(), &hardened)
+        .has_budgets(1)
+        .budget_has("metadata.name", "web-ha");
+    let pooler = lone("pg-pool").with("metadata: {name: pg-primary}");
+    run("", &[lone("pg"), pooler]).budget_has("metadata.name", "pg-primary-ha");
+}
+
+#[test]
+fn no_hard_spread_is_written_against_the_pods_of_others() {
+    let hard = "defaults: {spread: {method: antiAffinity, hostname: hard}}";
+    run(
+        &format!("{hard}, cluster: {{kubernetesVersion: '1.30'}}"),
+        &[lone("edge")],
+    )
+    .lacks(&format!("{ENVOY}.envoyDeployment.pod"))
+    .reports("warning[missing-spread]", "others of its kind");
+    run(hard, &[lone("edge")]).has_no_warning();
+}
+
+#[test]
+fn what_its_author_has_added_since_stays_valid() {
+    let skip = "defaults: {role: skip}";
+    let edge = run("", &[lone("edge")]);
+    edge.edited(
+        "    kubernetes:\n",
+        "    kubernetes:\n      envoyService: {type: ClusterIP}\n",
+    )
+    .then(skip)
+    .has(
+        "spec.provider",
+        "{type: Kubernetes, kubernetes: {envoyService: {type: ClusterIP}}}",
+    );
+    edge.edited("      envoyPDB:\n", "      envoyPDB:\n        name: own\n")
+        .then(skip)
+        .has(
+            &format!("{ENVOY}.envoyPDB"),
+            "{name: own, maxUnavailable: 1}",
+        )
+        .has("spec.provider.type", "Kubernetes");
+    run("", &[lone("pg-pool")])
+        .edited("    spec:\n", "    spec:\n      nodeSelector: {a: b}\n")
+        .then("defaults: {spread: false}")
+        .has(
+            "spec.template.spec",
+            "{nodeSelector: {a: b}, containers: []}",
+        );
+}
+
+#[test]
+fn with_no_policy_a_field_that_no_longer_fits_is_reported() {
+    let hardened = run("", &[lone("traces")]);
+    run_text(&Transformer::new(), &hardened.text).is_silent_on("stale-change");
+    let switched = hardened.edited("mode: deployment", "mode: statefulset");
+    run_text(&Transformer::new(), &switched.text)
+        .reports("warning[stale-change]", "spec.deploymentUpdateStrategy");
+    switched.then("").lacks("spec.deploymentUpdateStrategy");
+}
+
+#[test]
+fn a_renamed_node_set_keeps_its_record() {
+    let zones = "defaults: {spread: {zone: hard}}";
+    let renamed =
+        run(zones, &[node_sets("{name: old, count: 3}")]).edited("- name: old", "- name: new");
+    assert_eq!(
+        renamed.then(zones).objects,
+        run(zones, &[node_sets("{name: new, count: 3}")]).objects
+    );
 }

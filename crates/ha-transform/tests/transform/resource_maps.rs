@@ -141,3 +141,14 @@ fn an_item_with_no_name_is_judged_and_a_missing_list_is_not_passed() {
         .reports("warning[too-few-replicas] Cache web (0)", "by hand");
     run_text(&with(&map), &stream(&[cache()])).reports("info[uninspected-workload]", "");
 }
+
+#[test]
+fn nothing_is_written_in_an_item_that_is_not_there() {
+    let map = MAP.replace(
+        "spec.size, pod: spec.pod",
+        "'spec.parts[name=a].size', pod: 'spec.parts[name=a]'",
+    );
+    run_text(&with(&map), &stream(&[cache()])).has("spec", "{size: 1}");
+    run_text(&with(&map), &stream(&[cache().spec("parts: [{name: a}]")]))
+        .has("spec.parts.0.size", "2");
+}

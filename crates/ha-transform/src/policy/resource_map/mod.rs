@@ -4,13 +4,15 @@ mod condition;
 mod path;
 mod workload;
 
+use std::collections::BTreeMap;
+
 use kustomize_krm::{Error, FieldError, Path, Resource, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub(crate) use self::condition::Condition;
-pub(crate) use self::path::{FieldPath, ITEM, Lookup, PARENT, Segment, Template};
+pub(crate) use self::path::{CHILDREN, FieldPath, ITEM, Lookup, PARENT, Segment, Template};
 pub(crate) use self::workload::{Claim, Field, Makes, SecondCopy, WorkloadMap, Writable};
 use super::{API_VERSION, GROUP};
 
@@ -49,6 +51,10 @@ pub(crate) struct ResourceMap {
     /// It fits only a resource that meets all of these.
     #[serde(default)]
     pub(crate) when: Vec<Condition>,
+    /// Those of the fields that only conditions read.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Type>")]
+    pub(crate) types: BTreeMap<Lookup, Type>,
     pub(crate) parent: Option<Parent>,
     /// With none, a resource of this kind is reported as not inspected.
     #[serde(default)]
@@ -58,6 +64,16 @@ pub(crate) struct ResourceMap {
     /// Settings with which it survives fewer failures than its counts suggest.
     #[serde(default)]
     pub(crate) fragile_if: Vec<Weakness>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Type {
+    Boolean,
+    Integer,
+    String,
+    List,
+    Mapping,
 }
 
 /// The resource of the same group and namespace that this one belongs to.

@@ -12,7 +12,9 @@ use serde::Deserialize;
 pub(crate) const ITEM: &str = "item";
 /// Stands for the resource that this one belongs to.
 pub(crate) const PARENT: &str = "parent";
-const ROOTS: [&str; 5] = ["spec", "metadata", "apiVersion", ITEM, PARENT];
+/// Is set if a resource in the input belongs to this one.
+pub(crate) const CHILDREN: &str = "children";
+const ROOTS: [&str; 6] = ["spec", "metadata", "apiVersion", ITEM, PARENT, CHILDREN];
 /// A path becomes a value as deep as itself.
 const MOST_SEGMENTS: usize = 32;
 
@@ -56,6 +58,19 @@ impl FieldPath {
     /// Whether it still leads to the same field once a list has been reordered.
     pub(crate) fn is_lasting(&self) -> bool {
         !self.0.iter().any(|own| matches!(own, Segment::Index(_)))
+    }
+
+    /// Whether `root` has each item of a list that is on the way.
+    pub(crate) fn has_its_items_in(&self, root: &Value) -> bool {
+        let last = self
+            .0
+            .iter()
+            .rposition(|own| !matches!(own, Segment::Key(_)));
+        last.is_none_or(|last| {
+            Self(self.0[..=last].to_vec())
+                .follow(root)
+                .is_ok_and(|(item, _)| item.is_some())
+        })
     }
 
     /// The field unless it is missing or null, and where it is or would be.
@@ -236,7 +251,7 @@ macro_rules! text_schema {
 text_schema!(
     Lookup,
     "Field",
-    "A path from `spec`, `metadata`, `apiVersion`, `item` or `parent`. `[a.b]` is a key with dots, `[name=a]` and `[0]` are items of a list, and `a | b` is the first that is set."
+    "A path from `spec`, `metadata`, `apiVersion`, `item`, `parent` or `children`. `[a.b]` is a key with dots, `[name=a]` and `[0]` are items of a list, and `a | b` is the first that is set."
 );
 text_schema!(
     Template,

@@ -54,6 +54,8 @@ pub(crate) struct WorkloadMap {
     /// Whether the operator gives a spread constraint that has no selector its own.
     pub(crate) fills_selectors: Option<bool>,
     pub(crate) budget: Option<Budget>,
+    /// The names of the budgets that the operator may make or delete, which no other is given.
+    pub(crate) budget_names: Option<Vec<Template>>,
     /// What may be written. Unset: nothing.
     pub(crate) writes: Option<BTreeSet<Writable>>,
     /// Fields that must be there once anything is written beside them.
@@ -114,6 +116,7 @@ pub(crate) enum Field {
     Pod,
     Labels,
     Resources,
+    Ports,
     NodeSelector,
     Tolerations,
     PriorityClassName,
@@ -143,6 +146,7 @@ impl Field {
             Self::Pod => (&pod, &[]),
             Self::Labels => (&["spec", "template"], &["metadata", "labels"]),
             Self::Resources => (&pod, &["resources"]),
+            Self::Ports => (&pod, &["ports"]),
             Self::NodeSelector => (&pod, &["nodeSelector"]),
             Self::Tolerations => (&pod, &["tolerations"]),
             Self::PriorityClassName => (&pod, &["priorityClassName"]),
@@ -269,6 +273,7 @@ impl WorkloadMap {
             },
             fills_selectors: case.fills_selectors.or(self.fills_selectors),
             budget: case.budget.or(self.budget),
+            budget_names: case.budget_names.or(self.budget_names),
             writes: case.writes.or(self.writes),
             ..self
         }

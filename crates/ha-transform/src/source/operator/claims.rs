@@ -62,6 +62,15 @@ fn one(
         &[ITEM, "spec", "resources", "requests", "storage"],
     )?;
     let amount = size.read::<String>()?.or(map.default.clone());
+    if amount
+        .as_ref()
+        .is_some_and(|own| !own.contains('$') && Quantity::parse(own).is_none())
+    {
+        return Err(size.site.fault(FieldError::new(
+            Path::default(),
+            "expected a size such as `10Gi`",
+        )));
+    }
     let Some(amount) = amount.filter(|own| Quantity::parse(own) != Some(Quantity::whole(0))) else {
         return Ok(None);
     };

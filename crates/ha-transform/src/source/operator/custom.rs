@@ -3,12 +3,12 @@
 use kustomize_krm::{Error, FieldError, Manifests, Path, Resource, Source, Value};
 
 use super::outline::Outline;
-use super::reader::Reader;
+use super::reading::{Knowledge, Reading, in_namespace};
+use super::record::{open, record_selector};
 use super::{Locator, manifests};
-use crate::kube::Selector;
-use crate::policy::resource_map::{Makes, ResourceMap, Weakness};
+use crate::policy::resource_map::Weakness;
 use crate::policy::{APPLIED, Annotations, REPLICAS, ROLE, SETTINGS};
-use crate::record::{Draft, ManagedField, Recorded};
+use crate::record::{ManagedField, Recorded};
 use crate::source::Scope;
 
 pub(crate) struct Custom<'m> {
@@ -19,6 +19,8 @@ pub(crate) struct Custom<'m> {
     pub(crate) outlines: Vec<Outline>,
     /// For each outline, what an earlier run wrote for it and stays, as the fields of a manifest.
     pub(super) kept: Vec<Vec<ManagedField>>,
+    /// The fields that an earlier run wrote and that stay, though its map would not write them now.
+    pub(super) outdated: Vec<Path>,
     pub(super) omits: Option<String>,
     pub(super) weaknesses: Vec<(Path, Weakness)>,
     pub(super) manifests: Option<Manifests<'static>>,
@@ -41,63 +43,16 @@ pub(super) struct Placed<'r, 'm> {
     pub(super) release: Option<Resource<'m>>,
 }
 
-/// What the input and the policy know of a resource's kind.
-#[derive(Clone, Copy)]
-pub(super) struct Knowledge<'a> {
-    /// Those of its group.
-    pub(super) maps: &'a [&'a ResourceMap],
-    /// From its definition.
-    pub(super) schema: Option<&'a Value>,
-}
-
-/// What the checksums in its record are relative to, as in a manifest.
-pub(crate) fn record_selector(resource: Resource<'_>) -> Selector {
-    let labels = resource.get(&["spec", "selector", "matchLabels"]).read();
-    Selector::of_labels(labels.unwrap_or_default())
-}
-
-/// The first map that fits the resource, which is `value`.
-pub(super) fn choose<'a>(
-    maps: &[&'a ResourceMap],
-    resource: Resource<'_>,
-    value: &Value,
-) -> Result<Option<&'a ResourceMap>, FieldError> {
-    for map in maps
-        .iter()
-        .filter(|own| own.is_for(resource) && own.fits_version_of(resource))
-    {
-        if Reader::new(value, &Value::Null).meets(&map.when)? {
-            return Ok(Some(*map).filter(|own| !own.workloads.is_empty()));
-        }
-    }
-    Ok(None)
-}
-
-/// With the namespace that it is applied to.
-pub(super) fn in_namespace(mut value: Value, resource: Resource<'_>) -> Value {
-    if let Some(namespace) = resource.namespace() {
-        value.set(["metadata", "namespace"], namespace.into());
-    }
-    value
-}
-
 impl<'m> Custom<'m> {
-    /// `find` gives the resource of a kind and name that is beside it.
-    pub(super) fn read<'r>(
-        own: &Placed<'r, 'm>,
-        known: Knowledge<'_>,
-        find: impl Fn(&str, &str) -> Option<(Locator<'m>, Resource<'r>)>,
-        scope: &Scope<'m>,
-    ) -> Self {
+    pub(super) fn read(own: &Placed<'_, 'm>, known: Knowledge<'_, 'm>, scope: &Scope<'m>) -> Self {
         let why = match known.maps.iter().find(|map| map.is_for(own.resource)) {
             None => "an earlier run wrote to it by a map that is not given now",
             Some(map) if map.workloads.is_empty() => "its map lists no workloads",
             Some(_) => "the map of its kind does not fit its version or its settings",
         };
-        let mut custom = Self::new(own.at, Status::Unseen(why));
-        let resource = own.resource;
+        let (mut custom, resource) = (Self::new(own.at, Status::Unseen(why)), own.resource);
         let read = resource.check_unambiguous().and_then(|()| {
-            let read = custom.look_into(own, known, find, scope);
+            let read = custom.look_into(own, known, scope);
             read.map_err(|error| resource.locate(&error))
         });
         match read {
@@ -118,6 +73,7 @@ impl<'m> Custom<'m> {
             recorded: Recorded::Keep,
             outlines: Vec::new(),
             kept: Vec::new(),
+            outdated: Vec::new(),
             omits: None,
             weaknesses: Vec::new(),
             manifests: None,
@@ -125,11 +81,10 @@ impl<'m> Custom<'m> {
         }
     }
 
-    fn look_into<'r>(
+    fn look_into(
         &mut self,
-        own: &Placed<'r, 'm>,
-        known: Knowledge<'_>,
-        find: impl Fn(&str, &str) -> Option<(Locator<'m>, Resource<'r>)>,
+        own: &Placed<'_, 'm>,
+        known: Knowledge<'_, 'm>,
         scope: &Scope<'m>,
     ) -> Result<(), FieldError> {
         let (resource, selector) = (own.resource, record_selector(own.resource));
@@ -142,21 +97,24 @@ impl<'m> Custom<'m> {
         {
             let recorded = scope.recorded(resource, &annotations, &selector);
             self.recorded = recorded.except(scope.blocked_parts(resource));
+            if self.recorded == Recorded::Keep && resource.annotation(APPLIED).is_some() {
+                self.outdated = outdated(resource, known).unwrap_or_default();
+            }
         }
-        let draft = Draft::open(resource, self.recorded, &selector)?;
-        let value = in_namespace(draft.value().clone(), resource);
-        let map = choose(known.maps, resource, &value)?;
-        if let Some(map) = map {
-            self.apply(map, &value, find)?;
-        }
-        if let Some(schema) = known.schema {
-            self.outlines.iter_mut().for_each(|own| own.keep_to(schema));
+        let draft = open(resource, self.recorded, &selector)?;
+        if let Some(reading) = Reading::of(resource, draft.value(), known)? {
+            self.status = reading.status(known);
+            self.omits = reading
+                .map
+                .omits
+                .clone()
+                .filter(|_| !reading.outlines.is_empty());
+            (self.outlines, self.weaknesses) = (reading.outlines, reading.weaknesses);
         }
         // What was written for a workload that is gone may now be rejected.
-        let is_counted = |own: &Outline| own.map.makes != Some(Makes::DaemonSet);
         if draft.set_aside().next().is_some()
-            && !self.outlines.iter().any(is_counted)
-            && (map.is_some() || scope.policy.skips(resource))
+            && !self.outlines.iter().any(Outline::is_counted)
+            && (matches!(self.status, Status::Mapped) || scope.policy.skips(resource))
         {
             self.outlines.push(Outline::retired());
         }
@@ -169,41 +127,8 @@ impl<'m> Custom<'m> {
             .collect()
         };
         self.kept = self.outlines.iter().map(kept_for).collect();
-        self.make_manifests(&value, own.release)
-    }
-
-    fn apply<'r>(
-        &mut self,
-        map: &ResourceMap,
-        value: &Value,
-        find: impl Fn(&str, &str) -> Option<(Locator<'m>, Resource<'r>)>,
-    ) -> Result<(), FieldError> {
-        let mut parent = Value::Null;
-        if let Some(link) = &map.parent
-            && let Some((at, found)) =
-                find(&link.kind, &Reader::new(value, &parent).text(&link.name)?)
-        {
-            (self.parent, parent) = (Some(at), found.value());
-        }
-        let reader = Reader::new(value, &parent);
-        for weakness in &map.fragile_if {
-            if let Some(first) = weakness.when.first()
-                && reader.meets(&weakness.when)?
-            {
-                self.weaknesses
-                    .push((reader.find(&first.field)?.site.path, weakness.clone()));
-            }
-        }
-        self.outlines = Outline::all(map, &reader)?;
-        self.omits = map.omits.clone().filter(|_| !self.outlines.is_empty());
-        let lacks_list =
-            self.outlines.is_empty() && map.workloads.iter().any(|own| own.each.is_some());
-        self.status = if lacks_list {
-            Status::Unseen("its map finds no workloads in it")
-        } else {
-            Status::Mapped
-        };
-        Ok(())
+        self.parent = known.parent.map(|own| own.at);
+        self.make_manifests(&in_namespace(draft.value().clone(), resource), own.release)
     }
 
     fn make_manifests(
@@ -269,4 +194,22 @@ fn head(value: &Value, outline: &Outline, release: Option<Resource<'_>>) -> Valu
         head.set(["metadata", "annotations", key], text);
     }
     head
+}
+
+/// The fields of an earlier run that the resource, as its author has it now, would not be given.
+fn outdated(resource: Resource<'_>, known: Knowledge<'_, '_>) -> Option<Vec<Path>> {
+    let selector = record_selector(resource);
+    let draft = open(resource, Recorded::SET_ASIDE, &selector).ok()?;
+    let outlines = Reading::of(resource, draft.value(), known).ok()??.outlines;
+    let is_outdated = |field: &&ManagedField| {
+        field.part().is_some() && !outlines.iter().any(|own| own.still_takes(field))
+    };
+    let value = resource.value();
+    Some(
+        draft
+            .set_aside()
+            .filter(is_outdated)
+            .map(|field| field.path_in(&value))
+            .collect(),
+    )
 }

@@ -21,7 +21,11 @@ pub(super) fn workload(head: &Value, outline: &Outline) -> Value {
     for (field, value) in &outline.values {
         let is_elsewhere = match field {
             Field::Replicas => outline.has_autoscaler(),
-            Field::MinReplicas | Field::MaxReplicas | Field::Resources | Field::Budget => true,
+            Field::MinReplicas
+            | Field::MaxReplicas
+            | Field::Resources
+            | Field::Ports
+            | Field::Budget => true,
             _ => false,
         };
         if !is_elsewhere {
@@ -71,8 +75,11 @@ fn as_count(field: Field, value: &Value) -> Value {
 
 /// The operator's own, and what the author's others take of a node.
 fn containers(stated: &[Value], outline: &Outline) -> Vec<Value> {
-    let resources = outline.values.get(&Field::Resources).cloned();
-    let own = Value::mapping([("resources", resources.unwrap_or_default())]);
+    let stated_apart = |field| outline.values.get(&field).cloned().unwrap_or_default();
+    let own = Value::mapping([
+        ("resources", stated_apart(Field::Resources)),
+        ("ports", stated_apart(Field::Ports)),
+    ]);
     let is_own = |container: &Value| {
         let lookup = outline.map.fields.get(&Field::Resources);
         (lookup.zip(container.text("name"))).is_some_and(|(own, name)| own.passes_through(name))

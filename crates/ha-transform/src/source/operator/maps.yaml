@@ -6,6 +6,13 @@ spec:
   group: postgresql.cnpg.io
   kind: Cluster
   versions: [v1]
+  types:
+    spec.enablePDB: boolean
+    spec.affinity.enablePodAntiAffinity: boolean
+    spec.affinity.podAntiAffinityType: string
+    spec.affinity.topologyKey: string
+    spec.nodeMaintenanceWindow.inProgress: boolean
+    spec.nodeMaintenanceWindow.reusePVC: boolean
   workloads:
   - source: https://github.com/cloudnative-pg/cloudnative-pg/tree/v1.30.0/pkg/specs
     copy: replica
@@ -41,6 +48,7 @@ spec:
       maxUnavailable: 1
       keepsLast: true
       advice: 'run a second instance, or set `enablePDB: false` if it may go down'
+    budgetNames: ['{metadata.name}', '{metadata.name}-primary']
     # No placement: by default a change of it restarts the primary with no switchover.
     writes: [replicas]
     cases:
@@ -55,6 +63,8 @@ spec:
     - when:
       - {field: spec.nodeMaintenanceWindow.inProgress}
       - {field: spec.nodeMaintenanceWindow.reusePVC, default: true}
+      budget: {maxUnavailable: 1}
+    - when: [{field: 'metadata.annotations[cnpg.io/hibernation]', in: ['on']}]
       budget: {maxUnavailable: 1}
     - when: [{field: spec.enablePDB, in: [false]}]
       budget: {advice: 'remove `enablePDB: false`'}
@@ -92,6 +102,8 @@ spec:
   group: monitoring.coreos.com
   kind: Prometheus
   versions: [v1]
+  types:
+    spec.shards: integer
   # Each shard is a StatefulSet of its own.
   when: [{field: spec.shards, default: 1, in: [0, 1]}]
   workloads:
@@ -124,6 +136,9 @@ spec:
   group: monitoring.coreos.com
   kind: Alertmanager
   versions: [v1]
+  types:
+    spec.clusterAdvertiseAddress: string
+    spec.storage.volumeClaimTemplate: mapping
   workloads:
   - source: https://github.com/prometheus-operator/prometheus-operator/blob/v0.93.0/pkg/alertmanager/statefulset.go
     makes: StatefulSet
@@ -144,6 +159,9 @@ spec:
       copy: replica
       because: a second Alertmanager takes a volume of its own
       claims: [{at: spec.storage.volumeClaimTemplate}]
+    - when: [{field: spec.clusterAdvertiseAddress}]
+      copy: unknown
+      because: every pod would advertise its one `clusterAdvertiseAddress`
 ---
 apiVersion: ha-transform.dev/v1
 kind: ResourceMap
@@ -189,6 +207,7 @@ spec:
   - name: kafka
     when:
     - {field: spec.kafka.replicas}
+    - {field: children, not: true}
     - {field: 'metadata.annotations[strimzi.io/node-pools]', in: [enabled], not: true}
     source: https://github.com/strimzi/strimzi-kafka-operator/tree/0.45.2/cluster-operator/src/main/java/io/strimzi/operator/cluster/model
     copy: replica
@@ -241,6 +260,8 @@ spec:
   group: kafka.strimzi.io
   kind: KafkaNodePool
   versions: [v1, v1beta2]
+  types:
+    spec.roles: list
   parent: {kind: Kafka, name: &kafka '{metadata.labels[strimzi.io/cluster]}'}
   workloads:
   - source: https://github.com/strimzi/strimzi-kafka-operator/blob/1.2.0/cluster-operator/src/main/java/io/strimzi/operator/cluster/model/KafkaPool.java
@@ -283,6 +304,12 @@ spec:
       peers: {strimzi.io/cluster: *kafka, strimzi.io/controller-role: 'true'}
     - when: [{field: parent | spec.template.pod, not: true}]
       writes: [replicas]
+    # Before 0.49, a pool's `template` replaces all of the Kafka's.
+    - when:
+      - {field: apiVersion, in: [kafka.strimzi.io/v1beta2]}
+      - {field: spec.template, not: true}
+      - {field: parent.spec.kafka.template, contains: '(kafka|init)Container|persistentVolumeClaim|podSet|perPod.*'}
+      writes: [replicas]
 ---
 apiVersion: ha-transform.dev/v1
 kind: ResourceMap
@@ -304,7 +331,8 @@ spec:
       labels: spec.override.statefulSet.spec.template.metadata.labels
       resources: spec.override.statefulSet.spec.template.spec.containers[name=rabbitmq].resources | spec.resources
       tolerations: spec.tolerations
-      affinity: spec.affinity | spec.override.statefulSet.spec.template.spec.affinity
+      nodeAffinity: spec.affinity.nodeAffinity
+      podAntiAffinity: spec.affinity.podAntiAffinity | spec.override.statefulSet.spec.template.spec.affinity.podAntiAffinity
     defaults: {resources: {requests: {cpu: 1, memory: 2Gi}}}
     claims: [{at: spec.persistence, class: item.storageClassName, size: item.storage, default: 10Gi}]
     spread: {zone: soft}
@@ -426,6 +454,10 @@ spec:
   group: acid.zalan.do
   kind: postgresql
   versions: [v1]
+  types:
+    spec.connectionPooler: mapping
+    spec.enableConnectionPooler: boolean
+    spec.enableReplicaConnectionPooler: boolean
   workloads:
   - source: https://github.com/zalando/postgres-operator/blob/v2.0.1/pkg/cluster/k8sres.go
     makes: StatefulSet
@@ -485,6 +517,10 @@ spec:
   group: k8s.mariadb.com
   kind: MariaDB
   versions: [v1alpha1]
+  types:
+    spec.affinity.antiAffinityEnabled: boolean
+    spec.galera.enabled: boolean
+    spec.replication.enabled: boolean
   workloads:
   - source: https://github.com/mariadb-operator/mariadb-operator/blob/v26.6.0/internal/controller/mariadb_controller.go
     makes: StatefulSet
@@ -501,6 +537,7 @@ spec:
     - at: spec.storage
       class: item.storageClassName | item.volumeClaimTemplate.storageClassName
       size: item.size | item.volumeClaimTemplate.resources.requests.storage
+    budgetNames: ['{metadata.name}']
     cases:
     - when: [{field: spec.replication.enabled}]
       copy: replica
@@ -526,6 +563,10 @@ spec:
   group: gateway.envoyproxy.io
   kind: EnvoyProxy
   versions: [v1alpha1]
+  types:
+    spec.mergeType: string
+    spec.provider.type: string
+    spec.provider.kubernetes.envoyDaemonSet: mapping
   # With `mergeType`, a missing field may come from another EnvoyProxy.
   when:
   - {field: spec.provider.type, default: Kubernetes, in: [Kubernetes]}
@@ -556,6 +597,11 @@ spec:
     writes: [replicas, constraints, antiAffinity, rollout, budget]
     requires: {spec.provider.type: Kubernetes}
     cases:
+    - when:
+      - {field: spec.provider.kubernetes.envoyDeployment.name}
+      - {field: spec.provider.kubernetes.envoyDeployment.replicas | spec.provider.kubernetes.envoyHpa, not: true}
+      copy: unknown
+      because: it names its Deployment and gives no count, as for an autoscaler of your own
     - when: [{field: spec.provider.kubernetes.envoyDeployment.patch}]
       copy: unknown
       because: its `patch` may change anything, such as its count or its host ports
@@ -572,6 +618,8 @@ spec:
   group: k8s.keycloak.org
   kind: Keycloak
   versions: [v2alpha1, v2beta1]
+  types:
+    spec.db.vendor: string
   workloads:
   - source: https://github.com/keycloak/keycloak/blob/main/operator/src/main/java/org/keycloak/operator/controllers/KeycloakDeploymentDependentResource.java
     makes: StatefulSet
@@ -626,6 +674,8 @@ spec:
   group: opentelemetry.io
   kind: OpenTelemetryCollector
   versions: [v1alpha1, v1beta1]
+  types:
+    spec.mode: string
   workloads:
   - when: [{field: spec.mode, in: [sidecar], not: true}]
     source: https://opentelemetry.io/docs/collector/scaling/
@@ -645,6 +695,7 @@ spec:
       pod: spec
       labels: metadata.labels
       resources: spec.resources
+      ports: spec.ports
       strategy: spec.deploymentUpdateStrategy
       budget: spec.podDisruptionBudget
     claims: [{at: spec.volumeClaimTemplates}]
@@ -660,6 +711,7 @@ spec:
     - when:
       - {field: apiVersion, in: [opentelemetry.io/v1beta1]}
       - {field: spec.volumeClaimTemplates, not: true}
+      - {field: spec.config.receivers, contains: '.+'}
       - field: spec.config.receivers
         in: ['(otlp|otel_?arrow|jaeger|zipkin|opencensus|skywalking|loki|awsxray|influxdb|sapm|signalfx|splunk_?hec|fluent_?forward|tcp_?log|udp_?log|syslog)(/.*)?']
       - field: spec.config.processors
@@ -730,6 +782,11 @@ spec:
   group: ceph.rook.io
   kind: CephCluster
   versions: [v1]
+  types:
+    spec.disruptionManagement.managePodBudgets: boolean
+    spec.external.enable: boolean
+    spec.mgr.allowMultiplePerNode: boolean
+    spec.mon.allowMultiplePerNode: boolean
   # To Rook a count of 0 is its default.
   when: [{field: spec.mon.count, in: [0], not: true}, {field: spec.mgr.count, in: [0], not: true}]
   omits: its OSDs
@@ -794,6 +851,9 @@ spec:
   group: apps.openshift.io
   kind: DeploymentConfig
   versions: [v1]
+  types:
+    spec.strategy.type: string
+    spec.test: boolean
   workloads:
   - when: [{field: spec.test, not: true}]
     source: https://github.com/openshift/api/blob/master/apps/v1/types.go
@@ -820,6 +880,8 @@ spec:
   group: apps.kruise.io
   kind: CloneSet
   versions: [v1alpha1]
+  types:
+    spec.updateStrategy.type: string
   workloads:
   - source: https://github.com/openkruise/kruise/blob/v1.9.0/apis/apps/v1alpha1/cloneset_types.go
     # Its pods have a `pod-template-hash`, and are replaced as a Deployment's are.

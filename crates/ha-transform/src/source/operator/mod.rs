@@ -11,6 +11,8 @@ mod in_resource;
 mod manifests;
 mod outline;
 mod reader;
+mod reading;
+mod record;
 mod types;
 
 use std::cell::OnceCell;
@@ -18,18 +20,20 @@ use std::collections::{HashMap, HashSet};
 
 use kustomize_krm::{Manifests, Path, Resource, Value};
 
-pub(crate) use self::custom::record_selector;
-use self::custom::{Custom, Knowledge, Placed, Status};
+use self::custom::{Custom, Placed, Status};
 use self::definition::Definition;
 pub(crate) use self::in_resource::InResource;
 pub(crate) use self::outline::Outline;
 use self::reader::Reader;
+use self::reading::{Knowledge, Reading};
+use self::record::was_written_by_a_map;
+pub(crate) use self::record::{open as open_record, record_selector};
 use super::helm::Releases;
 use super::{Coverage, Scope, Sources};
-use crate::kube::{is_rollout, may_share_namespace};
-use crate::policy::APPLIED;
+use crate::kube::may_share_namespace;
+
 use crate::policy::resource_map::{ResourceMap, Weakness, is_resource_map};
-use crate::record::{self, ManagedField};
+
 use crate::report::Error;
 
 /// Finds a resource again that may belong to a release's render, and so cannot be held.
@@ -120,22 +124,33 @@ fn read_all<'r, 'm>(
     for own in &placed {
         let resource = own.resource;
         (by_name
-            .entry((resource.group(), resource.kind(), resource.name()))
+            .entry((
+                resource.group(),
+                resource.kind().to_owned(),
+                resource.name().to_owned(),
+            ))
             .or_default())
         .push(own);
     }
     let maps_for = |resource: Resource<'_>| maps.get(resource.group()).map_or(&[][..], |all| all);
-    let read = placed.iter().map(|own| {
+    let parent_of = |own: &Placed<'_, '_>| {
         let resource = own.resource;
-        let find = |kind: &str, name: &str| {
-            let named = by_name.get(&(resource.group(), kind, name))?.iter();
-            let mut near = named.filter(|other| {
-                may_share_namespace(other.resource.namespace(), resource.namespace())
-            });
-            near.next()
-                .filter(|_| near.next().is_none())
-                .map(|own| (own.at, own.resource))
-        };
+        let mut maps = maps_for(resource).iter().filter(|map| map.is_for(resource));
+        let link = maps.find_map(|map| map.parent.as_ref())?;
+        let name = Reader::new(&resource.value(), &Value::Null)
+            .text(&link.name)
+            .ok()?;
+        let named = by_name
+            .get(&(resource.group(), link.kind.clone(), name))?
+            .iter();
+        let mut near = named
+            .filter(|other| may_share_namespace(other.resource.namespace(), resource.namespace()));
+        near.next().copied().filter(|_| near.next().is_none())
+    };
+    let parents: Vec<_> = placed.iter().map(parent_of).collect();
+    let with_children: HashSet<_> = parents.iter().flatten().map(|own| own.at).collect();
+    let read = placed.iter().zip(parents).map(|(own, parent)| {
+        let resource = own.resource;
         let definition = definitions.get(&(resource.group(), resource.kind()));
         let known = Knowledge {
             maps: maps_for(resource),
@@ -143,34 +158,12 @@ fn read_all<'r, 'm>(
                 read.get_or_init(|| Definition::read(*own))
                     .schema_of(resource)
             }),
+            parent,
+            has_children: with_children.contains(&own.at),
         };
-        Custom::read(own, known, find, scope)
+        Custom::read(own, known, scope)
     });
-    let mut all: Vec<_> = read.collect();
-
-    let parents: HashSet<_> = all.iter().filter_map(|own| own.parent).collect();
-    for (custom, own) in all.iter_mut().zip(&placed) {
-        let mut links = maps_for(own.resource)
-            .iter()
-            .filter_map(|map| map.parent.as_ref());
-        let lacks_children =
-            links.any(|link| link.kind == own.resource.kind()) && !parents.contains(&own.at);
-        if lacks_children && custom.outlines.is_empty() && matches!(custom.status, Status::Mapped) {
-            custom.status =
-                Status::Unseen("the resources that describe its pods are not in the input");
-        }
-    }
-    all
-}
-
-/// Its record has all that it takes to put it back, though the map is gone.
-fn was_written_by_a_map(resource: Resource<'_>) -> bool {
-    let is_of_a_pod = |field: &ManagedField| !field.in_manifest().anchor().is_empty();
-    resource.annotation(APPLIED).is_some()
-        && !resource.group().ends_with(".k8s.io")
-        && !is_rollout(resource)
-        && !resource.has(&["spec", "scaleTargetRef"])
-        && record::fields_of(&resource.value()).iter().any(is_of_a_pod)
+    read.collect()
 }
 
 /// Most input is of Kubernetes' oldest groups, which have no dot.
@@ -260,8 +253,30 @@ impl<'m> Sources<'m> {
         is_custom(resource).then_some(())?;
         let maps = maps_of(resource.group(), &self.operated.own_maps);
         maps.iter().find(|map| map.is_for(resource))?;
-        let value = custom::in_namespace(resource.value(), resource);
-        let map = custom::choose(&maps, resource, &value).ok()??;
-        Outline::all(map, &Reader::new(&value, &Value::Null)).ok()
+        let known = Knowledge {
+            maps: &maps,
+            ..Knowledge::default()
+        };
+        Some(
+            Reading::of(resource, &resource.value(), known)
+                .ok()??
+                .outlines,
+        )
+    }
+
+    /// What an earlier run wrote and stays, though the resource would not be given it now.
+    pub(crate) fn outdated(&'m self) -> impl Iterator<Item = (Resource<'m>, &'m [Path])> {
+        self.customs()
+            .map(|(resource, own)| (resource, &own.outdated[..]))
+    }
+
+    /// The names that operators give their budgets, each with its namespace.
+    pub(crate) fn reserved_budget_names(
+        &'m self,
+    ) -> impl Iterator<Item = (&'m str, Option<&'m str>)> {
+        self.customs().flat_map(|(resource, own)| {
+            let names = own.outlines.iter().flat_map(|own| &own.budget_names);
+            names.map(move |name| (name.as_str(), resource.namespace()))
+        })
     }
 }

@@ -6,7 +6,7 @@ use kustomize_krm::{FieldError, Path, Value};
 
 use super::claims::{self, Claim};
 use super::definition;
-use super::reader::{Holder, Reader, Site};
+use super::reader::{Reader, Site};
 use super::types::checked;
 use crate::kube::{Count, Labels, Selector};
 use crate::policy::GENERATED_FOR;
@@ -14,6 +14,7 @@ use crate::policy::resource_map::{
     Field, FieldPath, ITEM, Lookup, Makes, ResourceMap, SecondCopy, Segment, WorkloadMap, Writable,
 };
 use crate::record::ManagedField;
+use crate::report::Part;
 
 /// Ends a label's value whose rest cannot be known.
 const ANY: char = '*';
@@ -35,6 +36,7 @@ pub(crate) struct Outline {
     pub(super) peers: Option<Selector>,
     /// That of the operator's budget, if that is for more than this workload.
     pub(super) budget_selector: Option<Selector>,
+    pub(super) budget_names: Vec<String>,
     pub(crate) claims: Vec<Claim>,
     pub(crate) required: Vec<(FieldPath, Value)>,
     /// What its map would write, and its definition has no field for.
@@ -105,8 +107,16 @@ impl Outline {
         open.retain(|key, start| start.pop().is_some() && !own_labels.contains_key(key));
         let some_labels = |own: Labels| (!own.is_empty()).then(|| Selector::of_labels(own));
         let shared = map.budget.as_ref().map(|own| reader.labels(&own.selector));
-        let required = map.requires.iter();
-        let required = required.map(|(at, value)| Ok((reader.find(at)?.site.way, value.clone())));
+        let mut required = Vec::new();
+        for (at, value) in &map.requires {
+            let site = reader.find(at)?.site;
+            required.extend(site.is_writable.then(|| (site.way, value.clone())));
+        }
+        let budget_names = map
+            .budget_names
+            .iter()
+            .flatten()
+            .map(|own| reader.text(own));
         Ok(Self {
             home: match (&map.each, sites.get(&Field::Replicas)) {
                 (Some(_), _) => reader.find(&Lookup::of_keys(&[ITEM]))?.site.path,
@@ -118,7 +128,8 @@ impl Outline {
             peers: some_labels(reader.labels(&map.peers)?),
             budget_selector: shared.transpose()?.and_then(some_labels),
             claims: claims::read(map.claims.as_deref().unwrap_or_default(), reader)?,
-            required: required.collect::<Result<_, FieldError>>()?,
+            required,
+            budget_names: budget_names.collect::<Result<_, _>>()?,
             undefined: Vec::new(),
             name,
             values,
@@ -141,6 +152,12 @@ impl Outline {
 
     pub(super) fn has_template(&self) -> bool {
         self.map.fields.contains_key(&Field::Template)
+    }
+
+    /// Whether its selector leaves out the pods of other resources of its kind.
+    pub(crate) fn has_own_selector(&self) -> bool {
+        self.values.contains_key(&Field::Selector)
+            || self.map.selector.values().any(|own| !own.fields.is_empty())
     }
 
     pub(super) fn has_autoscaler(&self) -> bool {
@@ -176,7 +193,7 @@ impl Outline {
             Some((keys.strip_prefix(&own[..]).filter(|_| !is_apart)?, site))
         });
         let (rest, site) = holding.min_by_key(|(rest, _)| rest.len())?;
-        (site.holder == Holder::Own && site.way.is_lasting())
+        site.is_writable
             .then(|| site.way.join(&FieldPath::of_keys(rest)))
     }
 
@@ -189,6 +206,24 @@ impl Outline {
     /// Whether a field of the resource's record is one of this workload's.
     pub(crate) fn has(&self, recorded: &ManagedField) -> bool {
         self.relocate(recorded.in_manifest().clone()).as_ref() == Some(recorded)
+    }
+
+    /// Whether it would be given this field of the record now.
+    pub(super) fn still_takes(&self, recorded: &ManagedField) -> bool {
+        let what = match (recorded.in_manifest(), recorded.part()) {
+            (ManagedField::AntiAffinity(..), _) => Writable::AntiAffinity,
+            (_, Some(Part::Spread)) => Writable::Constraints,
+            (_, Some(Part::Replicas)) => Writable::Replicas,
+            (_, Some(Part::Rollout)) => Writable::Rollout,
+            (_, Some(Part::Budget)) => Writable::Budget,
+            (_, Some(Part::Shutdown)) => Writable::Shutdown,
+            (_, None) => return true,
+        };
+        self.is_counted() && self.has(recorded) && self.can_write(what)
+    }
+
+    pub(super) fn is_counted(&self) -> bool {
+        self.map.makes != Some(Makes::DaemonSet)
     }
 
     pub(super) fn can_write(&self, what: Writable) -> bool {

@@ -20,6 +20,8 @@ pub(super) struct Site {
     /// As the record knows it.
     pub(super) way: FieldPath,
     pub(super) path: Path,
+    /// Whether it is in the resource itself, and a record could find it again.
+    pub(super) is_writable: bool,
 }
 
 impl Site {
@@ -97,7 +99,13 @@ impl<'v> Reader<'v> {
             Holder::Parent => self.parent,
         };
         let (value, path) = way.follow(root).map_err(|error| holder.fault(error))?;
-        let site = Site { holder, way, path };
+        let is_writable = holder == Holder::Own && way.is_lasting() && way.has_its_items_in(root);
+        let site = Site {
+            holder,
+            way,
+            path,
+            is_writable,
+        };
         Ok(Found { value, site })
     }
 

@@ -3,9 +3,9 @@
 use kustomize_krm::{FieldError, Path, Value};
 
 use super::reader::Found;
-use crate::kube::pod::PodSpec;
+use crate::kube::pod::{PodSpec, Port};
 use crate::kube::{Count, IntOrPercent, Labels, Selector, Strategy};
-use crate::policy::resource_map::Field;
+use crate::policy::resource_map::{Field, Type};
 
 /// What is taken from a pod spec that the operator completes. It makes the rest its own way.
 const PLACEMENT: [&str; 9] = [
@@ -41,6 +41,7 @@ pub(super) fn checked(field: Field, found: &Found<'_>) -> Result<Option<Value>, 
         Field::Selector => value.read::<Selector>().map(drop),
         Field::Labels => value.read::<Labels>().map(drop),
         Field::Resources => value.read::<shape::Resources>().map(drop),
+        Field::Ports => value.read::<Vec<Port>>().map(drop),
         Field::Strategy => value.read::<Strategy>().map(drop),
         Field::MaxSurge | Field::MaxUnavailable => value.read::<IntOrPercent>().map(drop),
         Field::Budget => value.read::<shape::Budget>().map(drop),
@@ -56,6 +57,29 @@ pub(super) fn checked(field: Field, found: &Found<'_>) -> Result<Option<Value>, 
     };
     check().map_err(|error| found.site.fault(error))?;
     Ok(Some(value))
+}
+
+/// A variable may stand for any type.
+pub(super) fn check(wanted: Type, found: &Found<'_>) -> Result<(), FieldError> {
+    let expected = match (wanted, found.value) {
+        (_, None)
+        | (Type::String, Some(Value::String(_)))
+        | (Type::List, Some(Value::Sequence(_)))
+        | (Type::Mapping, Some(Value::Mapping(_))) => return Ok(()),
+        (_, Some(Value::String(text))) if text.contains('$') => return Ok(()),
+        (Type::Boolean, Some(own @ Value::Literal(_))) if own.read::<bool>().is_ok() => {
+            return Ok(());
+        }
+        (Type::Integer, Some(own @ Value::Literal(_))) if own.read::<i64>().is_ok() => {
+            return Ok(());
+        }
+        (Type::Boolean, _) => "expected `true` or `false`",
+        (Type::Integer, _) => "expected a whole number",
+        (Type::String, _) => "expected a string",
+        (Type::List, _) => "expected a list",
+        (Type::Mapping, _) => "expected a mapping",
+    };
+    Err(found.site.fault(FieldError::new(Path::default(), expected)))
 }
 
 fn check_in_pod(field: Field, value: &Value) -> Result<(), FieldError> {
