@@ -24,6 +24,7 @@ mod object_plans;
 mod operator_properties;
 mod operator_upgrades;
 mod operators;
+mod operators_later;
 mod owners;
 mod peers;
 mod policy;
