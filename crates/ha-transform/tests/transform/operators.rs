@@ -1,8 +1,8 @@
-//! The custom resources that have built-in maps.
+//! The counts, claims and requests of the custom resources that have built-in maps.
 
 use ha_transform::drill::Scenario::{Drain, Fit, NodeLoss};
 use ha_transform::drill::Verdict::{Blocked, QuorumLost, Unknown, Unschedulable};
-use ha_transform::{Rule, Severity, Source, Transformer};
+use ha_transform::{Rule, Transformer};
 use pretty_assertions::assert_eq;
 
 use crate::drill::{as_written, drill};
@@ -12,15 +12,8 @@ use crate::harness::{at, check, run, run_text};
 pub(crate) const ENVOY: &str = "spec.provider.kubernetes";
 const MIN_SCALE: &str = "autoscaling.knative.dev/min-scale";
 
-fn declared(kind: &str, settings: &str) -> String {
+pub(crate) fn declared(kind: &str, settings: &str) -> String {
     format!("workloads: [{{target: {{kind: {kind}}}, {settings}}}]")
-}
-
-fn budget(selector: &str) -> Object {
-    let spec = format!("maxUnavailable: 1, selector: {{matchLabels: {{{selector}}}}}");
-    object("policy/v1", "PodDisruptionBudget", "own")
-        .namespace("shop")
-        .spec(&spec)
 }
 
 pub(crate) fn node_sets(sets: &str) -> Object {
@@ -92,31 +85,6 @@ fn a_sound_one_of_each_kind_gets_no_warning_and_passes_the_drill() {
     as_written(&nodes(6), &objects).passes();
     // With one node in each zone, a broker's volume keeps it down, and its pools share a budget.
     as_written(&nodes(3), &objects).has(Drain, Blocked, "a replacement is Pending");
-}
-
-#[test]
-fn a_budget_is_added_only_where_the_operator_makes_none() {
-    let result = run("", &several_customs());
-    let names = result
-        .budgets()
-        .into_iter()
-        .map(|own| own["metadata"]["name"].as_str().unwrap());
-    assert_eq!(
-        names.collect::<Vec<_>>(),
-        [
-            "pg-pool",
-            "metrics",
-            "alerts",
-            "rules",
-            "queue",
-            "kibana",
-            "acid-pooler",
-            "login",
-            "hello",
-            "legacy",
-            "clones"
-        ]
-    );
 }
 
 #[test]
@@ -300,156 +268,6 @@ fn node_pools_count_together() {
 }
 
 #[test]
-fn an_operators_budget_that_blocks_drains_is_reported_and_drilled() {
-    let lone_data = node_sets(
-        "{name: m, count: 3, config: {node.roles: [master]}}, {name: d, count: 1, config: {node.roles: [data]}}",
-    );
-    let frozen =
-        several("events").spec("kafka: {template: {podDisruptionBudget: {maxUnavailable: 0}}}");
-    for (objects, head) in [
-        (vec![lone("pg")], "Cluster shop/pg"),
-        (vec![lone_data], "Elasticsearch shop/search (d)"),
-        (
-            vec![frozen, several("controllers"), several("brokers")],
-            "Kafka shop/events",
-        ),
-    ] {
-        let found = check(&objects);
-        found.reports(
-            &format!("warning[blocking-budget] {head}:"),
-            "cannot be drained",
-        );
-        assert_eq!(
-            found
-                .findings
-                .iter()
-                .filter(|own| own.rule == Rule::BlockingBudget)
-                .count(),
-            1
-        );
-        drill("", &objects).has(Drain, Blocked, "budget");
-    }
-    for free in [
-        lone("pg").spec("enablePDB: false"),
-        lone("pg").with("metadata: {annotations: {cnpg.io/hibernation: 'on'}}"),
-        lone("pg").spec("nodeMaintenanceWindow: {inProgress: true}"),
-        lone("search"),
-    ] {
-        check(&[free]).is_silent_on("blocking-budget");
-    }
-}
-
-#[test]
-fn a_budget_that_is_switched_off_is_reported_and_not_replaced() {
-    for (object, advice) in [
-        (several("pg").spec("enablePDB: false"), "enablePDB"),
-        (
-            several("search").spec("podDisruptionBudget: {}"),
-            "podDisruptionBudget",
-        ),
-        (
-            several("search").spec("podDisruptionBudget: {spec: {maxUnavailable: 1}}"),
-            "`selector`",
-        ),
-        (
-            several("ceph").spec("disruptionManagement: null"),
-            "managePodBudgets",
-        ),
-    ] {
-        run("", &[object])
-            .is_unchanged()
-            .reports("warning[missing-budget]", advice);
-    }
-}
-
-#[test]
-fn an_authors_budget_is_never_joined_by_a_second() {
-    let labelled = several("alerts").spec("podMetadata: {labels: {team: a}}");
-    run("", &[labelled, budget("alertmanager: alerts, team: a")])
-        .has_budgets(1)
-        .has_no_warning();
-
-    let of_gateway = budget("gateway.envoyproxy.io/owning-gateway-name: public").namespace("envoy");
-    run("", &[lone("edge"), of_gateway])
-        .lacks(&format!("{ENVOY}.envoyPDB"))
-        .is_silent_on("unmatched-budget");
-
-    check(&[several("pg"), budget("cnpg.io/cluster: pg")]).reports(
-        "warning[overlapping-budgets] PodDisruptionBudget shop/own",
-        "their operator's own budget",
-    );
-}
-
-#[test]
-fn two_proxies_do_not_share_their_budgets() {
-    let other = lone("edge").with("metadata: {name: other}");
-    let hardened = run("", &[lone("edge"), other]);
-    hardened.has_no_warning();
-    run_text(&Transformer::new(), &hardened.text)
-        .is_unchanged()
-        .has_no_warning();
-}
-
-#[test]
-fn placement_never_displaces_the_operators_own() {
-    for name in ["pg", "search", "login", "hello", "ceph", "acid"] {
-        let kind = several(name).0["kind"].as_str().unwrap().to_owned();
-        let result = run(
-            &declared(&kind, "spread: {method: antiAffinity, hostname: hard}"),
-            &[several(name)],
-        );
-        assert_eq!(result.objects[0], several(name).0);
-        assert_eq!(
-            name == "ceph",
-            result
-                .findings
-                .iter()
-                .all(|own| own.rule != Rule::MissingSpread),
-            "{name}"
-        );
-    }
-    let own_affinity =
-        node_sets("{name: all, count: 3, podTemplate: {spec: {affinity: {nodeAffinity: {}}}}}");
-    run("", &[own_affinity]).has(
-        "spec.nodeSets.0.podTemplate.spec.topologySpreadConstraints.0.topologyKey",
-        HOST,
-    );
-    run("", &[several("queue")]).lacks("spec.override").has(
-        "spec.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.0.podAffinityTerm.topologyKey",
-        HOST,
-    );
-}
-
-#[test]
-fn a_pool_gets_no_template_that_would_replace_its_kafkas() {
-    let tolerant =
-        several("events").spec("kafka: {template: {pod: {tolerations: [{operator: Exists}]}}}");
-    run("", &[several("brokers"), tolerant])
-        .is_unchanged()
-        .reports("info[missing-spread] Kafka shop/events", "");
-    run("", &[several("brokers")]).is_unchanged();
-    let old = |name| several(name).with("apiVersion: kafka.strimzi.io/v1beta2");
-    run(
-        "",
-        &[
-            old("brokers"),
-            old("events").spec("kafka: {template: {kafkaContainer: {env: []}}}"),
-        ],
-    )
-    .is_unchanged();
-    run(
-        "",
-        &[old("events").spec("kafka: {replicas: 3}"), old("brokers")],
-    )
-    .lacks("spec.kafka.template")
-    .has_no_warning();
-    run("", &[several("brokers"), several("events")]).has(
-        "spec.template.pod.topologySpreadConstraints.0.topologyKey",
-        HOST,
-    );
-}
-
-#[test]
 fn a_kafka_that_needs_every_replica_in_sync_is_fragile() {
     let strict = several("events").spec("kafka: {config: {min.insync.replicas: '3'}}");
     check(&[strict, several("brokers")]).reports(
@@ -511,134 +329,6 @@ fn its_requests_count_in_the_drill() {
 }
 
 #[test]
-fn a_collector_on_every_node_or_in_every_pod_has_no_count() {
-    for mode in ["daemonset", "sidecar"] {
-        assert_eq!(
-            run("", &[lone("traces").spec(&format!("mode: {mode}"))])
-                .is_unchanged()
-                .findings,
-            []
-        );
-    }
-}
-
-#[test]
-fn a_wrong_type_leaves_it_unchanged_and_is_named() {
-    for (object, field) in [
-        (lone("pg-pool").spec("instances: two"), "spec.instances"),
-        (lone("pg-pool").spec("instances: '1'"), "spec.instances"),
-        (lone("pg-pool").spec("template: [a]"), "spec.template"),
-        (lone("alerts").spec("tolerations: none"), "spec.tolerations"),
-        (
-            lone("alerts").spec("topologySpreadConstraints: [{maxSkew: many}]"),
-            "spec.topologySpreadConstraints[0].maxSkew",
-        ),
-        (
-            lone("pg").spec("affinity: {nodeSelector: [a]}"),
-            "spec.affinity.nodeSelector",
-        ),
-        (lone("search").spec("nodeSets: {a: 1}"), "spec.nodeSets"),
-        (
-            node_sets("{name: a, count: 1}, {name: a, count: 1}"),
-            "spec.nodeSets[1].name",
-        ),
-        (lone("ceph").spec("mon: 3"), "spec.mon"),
-        (lone("login").spec("db: {vendor: []}"), "spec.db.vendor"),
-        (
-            lone("maria").spec("galera: {enabled: maybe}"),
-            "spec.galera.enabled",
-        ),
-        (lone("metrics").spec("shards: [1]"), "spec.shards"),
-        (lone("brokers").spec("roles: 5"), "spec.roles"),
-        (lone("traces").spec("mode: 5"), "spec.mode"),
-        (
-            lone("pg").spec("storage: {size: lots}"),
-            "spec.storage.size",
-        ),
-        (lone("acid").spec("volume: {size: [1]}"), "spec.volume.size"),
-        (
-            lone("brokers").with("metadata: {labels: null}"),
-            "strimzi.io/cluster",
-        ),
-    ] {
-        run("", &[object])
-            .is_unchanged()
-            .reports("warning[unreadable-workload]", field);
-    }
-}
-
-#[test]
-fn other_kinds_that_have_pods_are_named_and_the_group_counts() {
-    let template = "server: {podTemplate: {spec: {containers: [{name: c, image: i}]}}}";
-    for object in [
-        object("serving.kserve.io/v1beta1", "InferenceService", "a"),
-        object("example.com/v1", "Widget", "a").spec(template),
-        object("example.com/v1", "Widget", "a").spec("master: {replicas: 1}"),
-        lone("pg").with("apiVersion: postgresql.cnpg.io/v2"),
-        lone("pg").with("apiVersion: example.com/v1"),
-        lone("metrics").spec("shards: 2"),
-        lone("events"),
-    ] {
-        run("", &[object])
-            .is_unchanged()
-            .reports("info[uninspected-workload]", "");
-    }
-    for object in [
-        object("cluster.x-k8s.io/v1beta1", "Cluster", "a").spec("paused: true"),
-        object("example.com/v1", "InferenceService", "a"),
-        object("example.com/v1", "Database", "a").spec("forProvider: {replicas: 1}"),
-        object("kafka.strimzi.io/v1", "KafkaTopic", "a").spec("replicas: 3"),
-        object("kyverno.io/v1", "ClusterPolicy", "a").spec(template),
-    ] {
-        assert_eq!(run("", &[object]).findings, []);
-    }
-}
-
-#[test]
-fn a_gateway_is_inspected_through_its_parameters() {
-    let api = "gateway.networking.k8s.io/v1";
-    let parameters = "parametersRef: {group: gateway.envoyproxy.io, kind: EnvoyProxy, name: edge}";
-    let gateway = object(api, "Gateway", "public")
-        .namespace("shop")
-        .spec("gatewayClassName: own");
-    let class = |spec| object(api, "GatewayClass", "own").spec(spec);
-    check(&[gateway.clone(), lone("edge")])
-        .reports("info[uninspected-workload] Gateway", "parametersRef");
-    check(&[gateway.clone(), class(parameters)]).reports("info[uninspected-workload] Gateway", "");
-    for objects in [
-        vec![
-            gateway
-                .clone()
-                .spec(&format!("infrastructure: {{{parameters}}}")),
-            lone("edge"),
-        ],
-        vec![gateway.clone(), class(parameters), lone("edge")],
-        vec![
-            gateway,
-            class("controllerName: io.cilium/gateway-controller"),
-        ],
-    ] {
-        check(&objects).is_silent_on("uninspected-workload");
-    }
-}
-
-#[test]
-fn what_its_operator_has_made_is_not_counted_again() {
-    let owner = "metadata: {namespace: shop, ownerReferences: [{kind: Pooler, name: pg-pool, controller: true}]}";
-    let made = web().with(owner).pod_labels("cnpg.io/poolerName: pg-pool");
-    let review = Transformer::new()
-        .review([Source::new(stream(&[lone("pg-pool"), made]))])
-        .unwrap();
-    assert_eq!(review.workloads.len(), 1);
-    assert!(
-        review
-            .findings
-            .iter()
-            .all(|own| own.fixable || own.severity == Severity::Info)
-    );
-}
-
-#[test]
 fn one_workload_of_several_has_a_target_of_its_own() {
     run(
         "workloads: [{target: {name: acid/pooler}, replicas: 4}]",
@@ -655,16 +345,6 @@ fn a_count_under_a_setter_or_a_variable_is_left_to_it() {
         .has("spec.count", "1")
         .reports("warning[too-few-replicas]", "setter");
     run("", &[lone("kibana").spec("count: '${n:=1}'")]).has("spec.count", "'${n:=1}'");
-}
-
-#[test]
-fn a_label_that_is_not_known_may_be_selected_only_by_how_it_starts() {
-    run("", &[several("hello"), budget("app: hello-00001")])
-        .has_budgets(1)
-        .is_silent_on("unmatched-budget");
-    run("", &[several("hello"), budget("app: other")])
-        .has_budgets(2)
-        .reports("info[unmatched-budget]", "");
 }
 
 #[test]
@@ -704,28 +384,4 @@ fn no_message_names_an_autoscaler_or_a_target_that_leads_nowhere() {
     )
     .is_unchanged()
     .reports("warning[unmatched-target]", "give it `kind: Cluster`");
-}
-
-#[test]
-fn a_host_port_leaves_room_in_the_rollout() {
-    run(
-        "",
-        &[lone("traces").spec("ports: [{name: otlp, port: 4317, hostPort: 4317}]")],
-    )
-    .has(
-        "spec.deploymentUpdateStrategy.rollingUpdate",
-        "{maxUnavailable: 1}",
-    );
-}
-
-#[test]
-fn no_hard_spread_is_written_against_the_pods_of_others() {
-    let hard = "defaults: {spread: {method: antiAffinity, hostname: hard}}";
-    run(
-        &format!("{hard}, cluster: {{kubernetesVersion: '1.30'}}"),
-        &[lone("edge")],
-    )
-    .lacks(&format!("{ENVOY}.envoyDeployment.pod"))
-    .reports("warning[missing-spread]", "others of its kind");
-    run(hard, &[lone("edge")]).has_no_warning();
 }
