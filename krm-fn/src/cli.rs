@@ -2,13 +2,18 @@
 
 #![allow(clippy::doc_markdown, reason = "the comments here are help text")]
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use ha_transform::{Rule, Writing};
 
+use crate::report::Length;
+
 const AFTER_HELP: &str = "\
 Examples:
+  ha-transform init . > ha.yaml
+  ha-transform check --baseline ha-baseline.yaml .
   kustomize build overlays/prod | ha-transform | kubectl apply -f -
   helm template my-chart | ha-transform check
   ha-transform explain manifests/
@@ -51,12 +56,12 @@ impl Cli {
     /// Under the name `HighAvailability` it is kustomize's legacy plugin, which is given its policy first.
     pub(crate) fn of_this_process() -> Self {
         let mut arguments: Vec<_> = std::env::args_os().collect();
-        if arguments
-            .first()
-            .and_then(|program| Path::new(program).file_stem())
-            == Some("HighAvailability".as_ref())
-        {
-            arguments.insert(1, "--config".into());
+        let name = arguments.first().and_then(|own| Path::new(own).file_stem());
+        match name.and_then(OsStr::to_str) {
+            Some("HighAvailability") => arguments.insert(1, "--config".into()),
+            // Help and errors name the command as it was typed.
+            Some("kubectl-ha") => arguments[0] = "kubectl ha".into(),
+            _ => {}
         }
         Self::parse_from(arguments)
     }
@@ -64,6 +69,7 @@ impl Cli {
     pub(crate) fn reads_stdin(&self) -> bool {
         match &self.command {
             None => true,
+            Some(Command::Init(input)) => !input.live && input.manifests.paths.is_empty(),
             Some(Command::Render { input, .. }) => input.paths.is_empty(),
             Some(
                 Command::Check { input, .. }
@@ -130,8 +136,24 @@ pub(crate) struct ReadInput {
     pub(crate) context: Option<String>,
 }
 
+#[derive(Debug, Args)]
+pub(crate) struct InitInput {
+    #[command(flatten)]
+    pub(crate) manifests: Input,
+
+    /// Describe the running cluster's nodes and version; with no PATH, read its workloads too
+    #[arg(long)]
+    pub(crate) live: bool,
+
+    /// The kubeconfig context for `--live` [default: the current one]
+    #[arg(long, value_name = "NAME", requires = "live")]
+    pub(crate) context: Option<String>,
+}
+
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Print a policy to start from, which raises nothing on a guess
+    Init(InitInput),
     /// Harden files and folders, and print the result
     Render {
         #[command(flatten)]
@@ -141,12 +163,8 @@ pub(crate) enum Command {
     },
     /// Report what is unsafe or missing, and change nothing
     Check {
-        /// The form of the report
-        #[arg(long, short, value_enum, default_value_t)]
-        format: CheckFormat,
-        /// The render or the checkout that is live, to judge the upgrade from it
-        #[arg(long, value_name = "PATH", conflicts_with = "live")]
-        previous: Option<PathBuf>,
+        #[command(flatten)]
+        options: CheckOptions,
 
         #[command(flatten)]
         input: ReadInput,
@@ -233,6 +251,39 @@ impl DestinationFlags {
 }
 
 #[derive(Debug, Args)]
+pub(crate) struct CheckOptions {
+    /// The form of the report
+    #[arg(long, short, value_enum, default_value_t)]
+    pub(crate) format: CheckFormat,
+
+    /// Show every diagnostic in full, however many there are
+    #[arg(long)]
+    all: bool,
+
+    /// The render or the checkout that is live, to judge the upgrade from it
+    #[arg(long, value_name = "PATH", conflicts_with = "live")]
+    pub(crate) previous: Option<PathBuf>,
+
+    /// Fail only on the findings that this file does not list
+    #[arg(long, value_name = "FILE")]
+    pub(crate) baseline: Option<PathBuf>,
+
+    /// Accept today's findings, by listing them in this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    pub(crate) write_baseline: Option<PathBuf>,
+}
+
+impl CheckOptions {
+    pub(crate) fn length(&self) -> Length {
+        if self.all {
+            Length::Full
+        } else {
+            Length::Short
+        }
+    }
+}
+
+#[derive(Debug, Args)]
 pub(crate) struct ChartMapOptions {
     /// A folder, an archive, REPO/NAME or an oci:// URL
     pub(crate) chart: PathBuf,
@@ -291,6 +342,8 @@ pub(crate) enum CheckFormat {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A comment for a pull request; with `--previous`, only what has changed
+    Markdown,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

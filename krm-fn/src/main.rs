@@ -1,11 +1,13 @@
 //! The `ha-transform` command: arguments, files and output formats around the library.
 
+mod baseline;
 mod chart_map;
 mod cli;
 mod config;
 mod drill;
 mod files;
 mod filter;
+mod init;
 mod naming;
 mod render;
 mod rendering;
@@ -83,21 +85,26 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
     };
     let reference = match &cli.command {
         None => return filter::run(configure(&[&cli.config], None)?.transformer),
+        Some(Command::Init(input)) => {
+            let (selection, nodes) = init::gather(input, &options)?;
+            let config = configure(&[&cli.config, &input.manifests.config], Some(&selection))?;
+            return init::run(&config, &selection, nodes.as_ref());
+        }
         Some(Command::Render { destination, input }) => {
             let selection = Selection::gather(&input.paths, &options)?;
             let config = configure(&[&cli.config, &input.config], Some(&selection))?;
             return render::run(&config, &selection, destination);
         }
         Some(Command::Check {
-            format,
-            previous,
+            options: flags,
             input,
         }) => {
             let (config, subject) = read(input)?;
-            let previous = previous
+            let previous = flags
+                .previous
                 .as_ref()
                 .map(|path| Selection::gather(std::slice::from_ref(path), &options));
-            return review::check(&config, &subject, previous.transpose()?.as_ref(), *format);
+            return review::check(&config, &subject, previous.transpose()?.as_ref(), flags);
         }
         Some(Command::Explain { format, input }) => {
             let (config, subject) = read(input)?;

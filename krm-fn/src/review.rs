@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use gitops_render::TextFile;
 use ha_transform::Review;
 
-use crate::cli::{CheckFormat, ExplainFormat};
+use crate::cli::{CheckFormat, CheckOptions, ExplainFormat};
 use crate::config::Configured;
 use crate::files::Selection;
 use crate::naming::Naming;
-use crate::report::Excerpts;
+use crate::report::{Checked, Excerpts};
 use crate::subject::Subject;
-use crate::{Status, report, terminal};
+use crate::{Status, baseline, report, terminal};
 
 fn review(
     config: &Configured,
@@ -77,16 +77,43 @@ pub(crate) fn check(
     config: &Configured,
     subject: &Subject,
     previous: Option<&Selection>,
-    format: CheckFormat,
+    options: &CheckOptions,
 ) -> anyhow::Result<Status> {
-    let (review, excerpts) = review(config, subject, previous)?;
-    match format {
-        CheckFormat::Text => terminal::show(&report::diagnostics(&review, &excerpts))?,
-        CheckFormat::Json => terminal::emit(&report::json::findings(&review))?,
-        CheckFormat::Sarif => terminal::emit(&report::sarif(&review.findings))?,
-        CheckFormat::Github => terminal::emit(&report::github(&review.findings))?,
+    // A mistake in either file should not have to wait for the builds.
+    let given = options
+        .baseline
+        .as_deref()
+        .map(baseline::read)
+        .transpose()?;
+    let replaced = options
+        .write_baseline
+        .as_deref()
+        .map(baseline::replaceable)
+        .transpose()?;
+    let (mut review, excerpts) = review(config, subject, previous)?;
+    let baseline = match options.write_baseline.as_deref().zip(replaced) {
+        Some((path, old)) => Some(baseline::write(path, old.as_ref(), &review)?),
+        None => given,
+    };
+    let checked = Checked {
+        baseline: baseline.map(|own| own.apply(&mut review)),
+        review,
+    };
+    match options.format {
+        CheckFormat::Text => {
+            terminal::show(&report::diagnostics(&checked, &excerpts, options.length()))?
+        }
+        CheckFormat::Json => terminal::emit(&report::json::findings(&checked))?,
+        CheckFormat::Sarif => terminal::emit(&report::sarif(&checked))?,
+        CheckFormat::Github => terminal::emit(&report::github(&checked))?,
+        CheckFormat::Markdown => {
+            let earlier =
+                previous.map(|own| config.transformer.review_repository(own.repository(), None));
+            let comparison = earlier.transpose()?.map(|own| checked.review.since(&own));
+            terminal::emit(&report::comment(&checked, comparison.as_ref()))?;
+        }
     }
-    Ok(Status::of(review.failed))
+    Ok(Status::of(checked.review.failed))
 }
 
 pub(crate) fn explain(

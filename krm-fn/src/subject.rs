@@ -21,10 +21,11 @@ pub(crate) struct Cluster {
 impl Subject {
     pub(crate) fn gather(input: &ReadInput, options: &Options) -> anyhow::Result<Self> {
         Ok(if input.live {
-            Self::Cluster(Cluster::list(&Kubectl::new(
+            Self::Cluster(Cluster::list(
+                ClusterKind::all(),
                 input.context.clone(),
-                options.time_limit,
-            ))?)
+                options,
+            )?)
         } else {
             Self::Manifests(Selection::gather(&input.manifests.paths, options)?)
         })
@@ -39,14 +40,18 @@ impl Subject {
 }
 
 impl Cluster {
-    fn list(kubectl: &Kubectl) -> anyhow::Result<Self> {
-        let names: Vec<_> = ClusterKind::all().iter().map(|own| own.name()).collect();
+    pub(crate) fn list(
+        kinds: &[ClusterKind],
+        context: Option<String>,
+        options: &Options,
+    ) -> anyhow::Result<Self> {
+        let names: Vec<_> = kinds.iter().map(|own| own.name()).collect();
         terminal::progress(Some("listing the cluster"));
-        let listings = kubectl.list(&names);
+        let listings = Kubectl::new(context, options.time_limit).list(&names);
         terminal::progress(None);
 
         let (mut files, mut refused) = (Vec::new(), Vec::new());
-        for (&kind, listing) in ClusterKind::all().iter().zip(listings?) {
+        for (&kind, listing) in kinds.iter().zip(listings?) {
             match listing {
                 Listing::Objects(file) => files.push(file),
                 Listing::Refused(message) => refused.push((kind, message)),
@@ -57,6 +62,12 @@ impl Cluster {
             anyhow::bail!("nothing could be listed in all namespaces: {message}");
         }
         Ok(Self { files, refused })
+    }
+
+    /// Why a kind could not be listed, if that is so.
+    pub(crate) fn refusal(&self, kind: ClusterKind) -> Option<&str> {
+        let refused = self.refused.iter().find(|(own, _)| *own == kind);
+        refused.map(|(_, message)| message.as_str())
     }
 
     /// One that knows what the files lack.

@@ -71,11 +71,11 @@ pub use kube::{IntOrPercent, Limit};
 pub use kustomize_krm::{Error as SourceError, Location, Path, ResourceRef, Severity, Source};
 pub use policy::{Mode, Policy};
 pub use report::{
-    Basis, Change, ClusterKind, Error, Explanation, Finding, LeftAlone, Part, PassedOver, Related,
-    Replicas, Role, Rule, Tally, UnknownRule,
+    Basis, Change, ClusterKind, Cost, Error, Explanation, Finding, LeftAlone, Part, PassedOver,
+    Related, Replicas, Role, Rule, Tally, UnknownRule, WorkloadState,
 };
 pub use run::{
-    Build, ChartMapper, Drills, MappedChart, ObjectPlan, Outcome, PolicyUse, Review, Transformer,
-    Writing,
+    Baseline, BaselineUse, Build, ChartMapper, Comparison, Drills, MappedChart, ObjectPlan,
+    Outcome, PolicyUse, Review, StartingPolicy, Transformer, WorkloadChange, Writing,
 };
 pub use simulation::drill;

@@ -179,6 +179,11 @@ impl Value {
         Style::default().document(self)
     }
 
+    /// As YAML in flow style, on one line: `{name: web, ports: [80]}`.
+    pub fn to_flow_yaml(&self) -> String {
+        Style::default().flow(self, None)
+    }
+
     /// The first document of `source` that is not empty, whether or not it is a Kubernetes object.
     ///
     /// # Errors

@@ -67,7 +67,7 @@ fn note_skipped(skipped: &Skipped) {
         ),
         Skipped::Others(names) => (
             some_of(names.iter(), MOST_NAMED),
-            "no Kubernetes manifests in UTF-8 or marked UTF-16",
+            "not Kubernetes manifests",
         ),
     };
     terminal::note(&format!("passed over {name}: {why}"));

@@ -68,6 +68,10 @@ pub(crate) fn brief<T>(outcome: &Outcome<T>) {
     for finding in groups.urgent.iter().take(MOST_URGENT) {
         line(finding, &finding.text());
     }
+    if outcome.added.replicas > 0 {
+        let cost = format!("this adds {}", outcome.added);
+        tell(Style::new().bold(), "ha-transform:", &cost);
+    }
     for finding in groups.fixed.iter().filter(|finding| is_weighty(finding)) {
         line(finding, &finding.remedy);
         for note in &finding.notes {

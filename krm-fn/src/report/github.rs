@@ -2,11 +2,14 @@
 
 use ha_transform::{Finding, Severity};
 
-use super::path_of;
+use super::{Checked, path_of};
 use crate::terminal::printable;
 
-pub(crate) fn github(findings: &[Finding]) -> String {
-    findings.iter().map(command).collect()
+pub(crate) fn github(checked: &Checked) -> String {
+    // GitHub shows only the first ten of each severity.
+    let mut findings: Vec<_> = checked.open_findings().collect();
+    findings.sort_by_key(|own| own.fixable);
+    findings.into_iter().map(command).collect()
 }
 
 fn command(finding: &Finding) -> String {

@@ -5,8 +5,17 @@ use ha_transform::drill::Report;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub(crate) fn findings(review: &Review) -> String {
-    let report = json!({"findings": review.findings, "notInspected": review.not_inspected});
+use super::Checked;
+
+pub(crate) fn findings(Checked { review, baseline }: &Checked) -> String {
+    let mut report = json!({
+        "findings": review.findings,
+        "notInspected": review.not_inspected,
+        "added": review.added,
+    });
+    if let Some(baseline) = baseline {
+        report["baseline"] = json!(baseline);
+    }
     with_policies(report, review)
 }
 

@@ -1,21 +1,26 @@
 //! The forms that findings and changes are shown in, one file each.
 
 mod brief;
+mod checked;
+mod comment;
 mod diagnostics;
 mod diff;
 mod drill;
 mod excerpts;
 mod github;
+mod groups;
 pub(crate) mod json;
+mod markdown;
 pub(crate) mod rules;
 mod sarif;
-mod source_line;
 pub(crate) mod table;
 
 use ha_transform::{Finding, Location, Rule};
 
 pub(crate) use self::brief::brief;
-pub(crate) use self::diagnostics::diagnostics;
+pub(crate) use self::checked::Checked;
+pub(crate) use self::comment::comment;
+pub(crate) use self::diagnostics::{Length, diagnostics};
 pub(crate) use self::diff::diff;
 pub(crate) use self::drill::{drills, page};
 pub(crate) use self::excerpts::{Excerpts, places};
@@ -23,7 +28,7 @@ pub(crate) use self::github::github;
 pub(crate) use self::sarif::sarif;
 
 /// `1 change`, `2 changes`.
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -81,6 +86,11 @@ fn uninspected_charts<'f>(
         names.join(", ")
     );
     Some((findings.first()?, line))
+}
+
+/// `web.yaml:6`.
+fn place(location: &Location) -> Option<String> {
+    location.file.as_ref().map(|_| location.to_string())
 }
 
 /// The path of a file that other tools can open, as they expect it. `<stdin>` and `<cluster>` have none.

@@ -5,9 +5,20 @@ use std::fmt::Write;
 use ha_transform::{Finding, Location, ResourceRef, Rule, Severity};
 use serde_json::{Value, json};
 
-use super::path_of;
+use super::{Checked, path_of};
 
-pub(crate) fn sarif(findings: &[Finding]) -> String {
+pub(crate) fn sarif(checked: &Checked) -> String {
+    let results = checked.review.findings.iter().map(|finding| {
+        let mut result = result(finding);
+        if finding.accepted {
+            result["baselineState"] = "unchanged".into();
+            result["suppressions"] = json!([{"kind": "external", "status": "accepted"}]);
+        } else if checked.baseline.is_some() {
+            result["baselineState"] = "new".into();
+            result["suppressions"] = json!([]);
+        }
+        result
+    });
     let log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -17,7 +28,7 @@ pub(crate) fn sarif(findings: &[Finding]) -> String {
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": Rule::all().iter().map(|rule| descriptor(*rule)).collect::<Vec<_>>(),
             }},
-            "results": findings.iter().map(result).collect::<Vec<_>>(),
+            "results": results.collect::<Vec<_>>(),
         }],
     });
     format!("{log:#}\n")
@@ -47,6 +58,7 @@ fn result(finding: &Finding) -> Value {
         place["message"] = message(&related.label);
         place
     });
+    let fingerprints = finding.fingerprints();
     json!({
         "ruleId": finding.rule.name(),
         "ruleIndex": Rule::all().iter().position(|rule| *rule == finding.rule),
@@ -54,7 +66,8 @@ fn result(finding: &Finding) -> Value {
         "message": message(&format!("{}: {}", finding.subject(), finding.text())),
         "locations": [place(&finding.resource, &finding.location)],
         "relatedLocations": related.collect::<Vec<_>>(),
-        "properties": {"fixable": finding.fixable},
+        "partialFingerprints": {"ruleResourceBuild/v1": fingerprints.first()},
+        "properties": {"fixable": finding.fixable, "fingerprints": fingerprints},
     })
 }
 

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use ha_transform::{Explanation, Review, Role};
 
+use super::markdown::cell;
 use crate::terminal::printable;
 
 pub(crate) fn text(review: &Review) -> String {
@@ -102,27 +103,6 @@ pub(crate) fn markdown(review: &Review) -> String {
         ]);
     }
     table
-}
-
-/// Code spans stay, and nothing else is markup. Only a pipe is special inside one.
-fn cell(text: &str) -> String {
-    let text = printable(text);
-    let parts: Vec<_> = text.split('`').collect();
-    let is_balanced = parts.len() % 2 == 1 && !text.contains("``") && !text.contains('\\');
-    let mut cell = String::new();
-    for (position, part) in parts.iter().enumerate() {
-        let is_code = is_balanced && position % 2 == 1;
-        cell.push_str(match position {
-            0 => "",
-            _ if is_balanced => "`",
-            _ => "\\`",
-        });
-        for c in part.chars() {
-            cell.extend((c == '|' || (!is_code && "\\*_[]<>&~$@#".contains(c))).then_some('\\'));
-            cell.push(c);
-        }
-    }
-    cell
 }
 
 fn builds(workload: &Explanation) -> Option<String> {

@@ -59,6 +59,16 @@ impl Taint {
         }
     }
 
+    pub(crate) fn to_value(&self) -> Value {
+        let fields = [
+            ("key", &*self.key),
+            ("value", &self.value),
+            ("effect", self.effect.name()),
+        ];
+        let stated = fields.into_iter().filter(|(_, text)| !text.is_empty());
+        Value::mapping(stated.map(|(key, text)| (key, text.into())))
+    }
+
     /// What a drain puts on its node first.
     pub(crate) fn cordon() -> Self {
         Self::new(UNSCHEDULABLE, Effect::NoSchedule)

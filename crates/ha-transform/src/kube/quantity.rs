@@ -24,6 +24,10 @@ impl Quantity {
         self.0.div_ceil(1000).try_into().unwrap_or(u64::MAX)
     }
 
+    pub(crate) fn times(self, count: u32) -> Self {
+        Self(self.0.saturating_mul(count.into()))
+    }
+
     pub(crate) fn percent_of(self, whole: Self) -> u32 {
         let percent = self.0.saturating_mul(100).checked_div(whole.0);
         percent

@@ -6,8 +6,8 @@ use super::{Decided, Decision};
 use crate::inventory::{Access, Delegate, Inventory, Storage, Workload};
 use crate::kube::node::{self, Node};
 use crate::kube::{Feature, WorkloadKind};
+use crate::policy::Settings;
 use crate::policy::resource_map::Writable;
-use crate::policy::{Annotations, Settings};
 use crate::report::{Part, Role, Rule};
 use crate::role::RoleJudgement;
 use crate::source::WriteBlocker;
@@ -132,7 +132,7 @@ impl<'m> Subject<'_, 'm> {
 
     /// Whether the rule is ignored neither for the workload nor on the other resource.
     pub(super) fn minds(&self, rule: Rule, other: Resource<'_>) -> bool {
-        !self.settings.ignores(rule) && !Annotations::read(other).is_ok_and(|own| own.ignores(rule))
+        !self.settings.ignores(rule) && !self.settings.policy.ignores_on(rule, other)
     }
 
     /// Whether a pod on a lost node should have a successor on another, without waiting for a person.

@@ -2,6 +2,7 @@
 
 use kustomize_krm::{FieldError, Path, Resource, Value, near_miss};
 
+use super::RuleLevel;
 use super::layer::{DeclaredRole, Layer, count_problem};
 use crate::kube::Count;
 use crate::report::Rule;
@@ -24,7 +25,6 @@ pub(crate) const SETTINGS: [&str; 4] = [ROLE, REPLICAS, REASON, IGNORE];
 #[derive(Debug, Default)]
 pub(crate) struct Annotations {
     pub(super) layer: Layer,
-    ignored: Vec<Rule>,
 }
 
 impl Annotations {
@@ -66,8 +66,10 @@ impl Annotations {
                 let names = text()?
                     .split([',', ' ', '\n'])
                     .filter(|name| !name.is_empty());
-                let rules = names.map(str::parse::<Rule>).collect::<Result<_, _>>();
-                self.ignored = rules.map_err(|unknown| unknown.to_string())?;
+                for name in names {
+                    let rule = name.parse::<Rule>().map_err(|own| own.to_string())?;
+                    self.layer.rules.insert(rule, RuleLevel::Ignore);
+                }
             }
             APPLIED | GENERATED_FOR | SINGLETONS => {}
             _ => {
@@ -93,12 +95,7 @@ impl Annotations {
     pub(crate) fn under(self, stronger: Self) -> Self {
         Self {
             layer: self.layer.under(&stronger.layer),
-            ignored: [self.ignored, stronger.ignored].concat(),
         }
-    }
-
-    pub(crate) fn ignores(&self, rule: Rule) -> bool {
-        self.ignored.contains(&rule)
     }
 
     pub(crate) fn role(&self) -> Option<DeclaredRole> {

@@ -8,6 +8,7 @@ use super::spec::{Document, Spec};
 const KEYS: &[(&str, &[&str])] = &[
     ("mode", &[]),
     ("failOn", &[]),
+    ("record", &[]),
     ("kubernetesVersion", &["cluster"]),
     ("role", DEFAULTS),
     ("assumeStateless", DEFAULTS),

@@ -1,6 +1,7 @@
 //! One source of settings (the defaults, a workload's annotations or an entry), and how sources
 //! merge.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use kustomize_krm::{FieldError, Path, Value};
@@ -9,10 +10,12 @@ use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::date::LastDay;
+use super::spec::RuleLevel;
 use super::toggle::{Toggle, merge, on};
 use crate::kube::node::DEFAULT_TOLERATION_SECONDS;
 use crate::kube::pod::Strength;
 use crate::kube::{Count, IntOrPercent, Limit, Rolling};
+use crate::report::Rule;
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +42,8 @@ pub(super) struct Layer {
     pub(super) shutdown: Option<Toggle<Shutdown>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) failover: Option<Toggle<Failover>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) rules: BTreeMap<Rule, RuleLevel>,
 }
 
 /// What the workload is. Only a role lifts a hold.
@@ -138,8 +143,31 @@ pub(super) struct Failover {
 }
 
 impl Layer {
+    /// Whether it sets the level of some rules, and says nothing of how a workload is to run.
+    pub(super) fn has_only_rules(&self) -> bool {
+        let Self {
+            role: None,
+            reason: _,
+            until: _,
+            replicas: None,
+            assume_stateless: None,
+            min_replicas: None,
+            budget: None,
+            spread: None,
+            rollout: None,
+            shutdown: None,
+            failover: None,
+            rules,
+        } = self
+        else {
+            return false;
+        };
+        !rules.is_empty()
+    }
+
     /// Field by field, `stronger` wins.
-    pub(super) fn under(self, stronger: &Self) -> Self {
+    pub(super) fn under(mut self, stronger: &Self) -> Self {
+        self.rules.extend(&stronger.rules);
         let raised = |count: Count| match (count.fixed(), stronger.min_replicas) {
             (Some(exact), Some(minimum)) => Count::Fixed(exact.max(minimum.get())),
             _ => count,
@@ -182,6 +210,7 @@ impl Layer {
                     after_seconds: strong.after_seconds.or(weak.after_seconds),
                 }
             }),
+            rules: self.rules,
         }
     }
 

@@ -41,19 +41,22 @@ pub(crate) use self::index::Identity;
 use self::index::Index;
 use self::layer::Layer;
 pub(crate) use self::layer::{DeclaredRole, Method};
+pub(crate) use self::pattern::literal;
 pub(crate) use self::repository::Repository;
 use self::resource_map::{ResourceMap, is_resource_map};
 pub(crate) use self::settings::{SetBy, Setting, Settings};
 pub use self::spec::Mode;
-use self::spec::{RuleLevel, Spec};
-pub(crate) use self::target::Target;
+pub(crate) use self::spec::RuleLevel;
+use self::spec::Spec;
+pub(crate) use self::target::{Target, names, namespaces};
 use crate::kube::node::Node;
 use crate::kube::{Count, Resources, Variable, Version};
 use crate::report::{Error, Purpose, Rule};
 
 pub(crate) const GROUP: &str = "ha-transform.dev";
 pub(crate) const API_VERSION: &str = "ha-transform.dev/v1";
-const KIND: &str = "HighAvailability";
+pub(crate) const KIND: &str = "HighAvailability";
+pub(crate) const BASELINE_KIND: &str = "Baseline";
 
 /// What to do to which workloads. The default is the policy that sets nothing.
 ///
@@ -74,6 +77,7 @@ const KIND: &str = "HighAvailability";
 pub struct Policy {
     mode: Option<Mode>,
     fail_on: Option<Severity>,
+    record: Option<bool>,
     defaults: Layer,
     entries: Vec<Entry>,
     /// Of the entries. It is made when first needed, since policies may yet be combined.
@@ -111,6 +115,15 @@ impl Entry {
         self.layer.replicas.is_some() || self.layer.role.is_some_and(DeclaredRole::declares_copies)
     }
 
+    pub(crate) fn sets_rules(&self) -> bool {
+        !self.layer.rules.is_empty()
+    }
+
+    /// Whether it opts a workload in where the defaults skip. To silence a rule is not to ask for changes.
+    fn singles_out(&self) -> bool {
+        !self.layer.has_only_rules()
+    }
+
     pub(crate) fn until(&self) -> Option<LastDay> {
         self.layer.until
     }
@@ -127,7 +140,14 @@ pub(crate) fn is_ours(resource: &ResourceRef) -> bool {
 
 /// Whether this is meant to be a policy, even if its kind or version is misspelled.
 pub(crate) fn is_policy(resource: Resource<'_>) -> bool {
-    resource.group() == GROUP && !is_map(resource) && !is_resource_map(resource)
+    resource.group() == GROUP
+        && !is_map(resource)
+        && !is_resource_map(resource)
+        && !is_baseline(resource)
+}
+
+pub(crate) fn is_baseline(resource: Resource<'_>) -> bool {
+    (resource.group(), resource.kind()) == (GROUP, BASELINE_KIND)
 }
 
 impl Policy {
@@ -169,6 +189,7 @@ impl Policy {
             is_only_maps: self.is_only_maps && later.is_only_maps,
             mode: later.mode.or(self.mode),
             fail_on: later.fail_on.or(self.fail_on),
+            record: later.record.or(self.record),
             defaults: self.defaults.under(&later.defaults),
             index: OnceLock::new(),
             nodes: cluster.nodes(),
@@ -222,6 +243,7 @@ impl Policy {
         Self {
             mode: spec.mode,
             fail_on: spec.fail_on,
+            record: spec.record,
             defaults: spec.defaults.layer(),
             entries: entries.collect(),
             nodes: spec.cluster.nodes(),
@@ -280,6 +302,11 @@ impl Policy {
         })
     }
 
+    /// Whether what a run writes is noted in the `applied` annotation.
+    pub(crate) fn records(&self) -> bool {
+        self.record.unwrap_or(true)
+    }
+
     pub(crate) fn version(&self) -> Version {
         self.stated_version().unwrap_or_default()
     }
@@ -328,7 +355,8 @@ impl Policy {
         let entries = self.entries_for(resource);
         let stated = entries.iter().rev().find_map(|(_, entry)| entry.layer.role);
         let annotated = || Annotations::read(resource).ok()?.role();
-        let default = self.defaults.role.filter(|_| entries.is_empty());
+        let is_singled_out = entries.iter().any(|(_, entry)| entry.singles_out());
+        let default = self.defaults.role.filter(|_| !is_singled_out);
         stated.or_else(annotated).or(default) == Some(DeclaredRole::Skip)
     }
 
@@ -367,12 +395,40 @@ impl Policy {
         &self.entries
     }
 
+    /// That of `spec.rules`, which an entry may overrule.
+    pub(crate) fn level(&self, rule: Rule) -> Option<RuleLevel> {
+        self.rules.get(&rule).copied()
+    }
+
+    /// The level that the entries which `is_target` accepts give, or else the resource's annotations.
+    pub(crate) fn named_level(
+        &self,
+        rule: Rule,
+        resource: Option<Resource<'_>>,
+        is_target: impl Fn(&Target) -> bool,
+    ) -> Option<RuleLevel> {
+        let of = |layer: &Layer| layer.rules.get(&rule).copied();
+        let mut entries = self.entries.iter().rev();
+        let stated = entries.find_map(|own| of(&own.layer).filter(|_| is_target(&own.target)));
+        stated.or_else(|| of(&Annotations::read(resource?).ok()?.layer))
+    }
+
+    /// Whether it is off for everything.
     pub(crate) fn ignores(&self, rule: Rule) -> bool {
-        self.rules.get(&rule) == Some(&RuleLevel::Ignore)
+        let may_be_on = |own: &Entry| {
+            (own.layer.rules.get(&rule)).is_some_and(|level| *level != RuleLevel::Ignore)
+        };
+        self.level(rule) == Some(RuleLevel::Ignore) && !self.entries.iter().any(may_be_on)
+    }
+
+    /// Whether it is off for a resource that is no workload of the inventory.
+    pub(crate) fn ignores_on(&self, rule: Rule, resource: Resource<'_>) -> bool {
+        let named = self.named_level(rule, Some(resource), |own| own.matches(resource));
+        named.or(self.level(rule)) == Some(RuleLevel::Ignore)
     }
 
     pub(crate) fn severity(&self, rule: Rule) -> Option<Severity> {
-        self.rules.get(&rule).and_then(|level| level.severity())
+        self.level(rule).and_then(RuleLevel::severity)
     }
 }
 

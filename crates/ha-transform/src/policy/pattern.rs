@@ -43,6 +43,11 @@ impl Pattern {
     }
 }
 
+/// The pattern that matches only this text.
+pub(crate) fn literal(text: &str) -> String {
+    regex::escape(text).replace("\\-", "-")
+}
+
 /// Whether it stands for itself.
 fn is_plain(character: char) -> bool {
     character.is_ascii_alphanumeric() || "-_:/".contains(character)

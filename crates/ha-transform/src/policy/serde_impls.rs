@@ -29,6 +29,8 @@ struct SpecOf<'p> {
     mode: Option<Mode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fail_on: Option<Severity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record: Option<bool>,
     defaults: &'p Layer,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     workloads: &'p [Entry],
@@ -54,6 +56,7 @@ impl Serialize for Policy {
         let spec = SpecOf {
             mode: self.mode,
             fail_on: self.fail_on,
+            record: self.record,
             defaults: &self.defaults,
             workloads: &self.entries,
             cluster: &self.cluster,

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::layer::{DeclaredRole, Failover, Layer, Level, Method, Rollout, Spread};
 use super::toggle::{Toggle, on};
-use super::{Annotations, Entry, Policy};
+use super::{Annotations, Entry, Policy, RuleLevel};
 use crate::kube::pod::Strength;
 use crate::kube::{Count, Limit, Rolling};
 use crate::report::Rule;
@@ -53,7 +53,6 @@ pub(crate) struct ShutdownSettings {
 #[derive(Debug)]
 pub(crate) struct Settings<'a> {
     pub(crate) policy: &'a Policy,
-    annotations: &'a Annotations,
     /// The annotations under the entries.
     named: Layer,
     /// The defaults under those.
@@ -65,7 +64,7 @@ impl<'a> Settings<'a> {
     /// `entries` are those whose targets match the workload, in order.
     pub(crate) fn new(
         policy: &'a Policy,
-        annotations: &'a Annotations,
+        annotations: &Annotations,
         entries: impl Iterator<Item = &'a Entry>,
     ) -> Self {
         let mut named = annotations.layer.clone();
@@ -74,12 +73,11 @@ impl<'a> Settings<'a> {
         for entry in entries {
             named = named.under(&entry.layer);
             all = all.under(&entry.layer);
-            is_singled_out = true;
+            is_singled_out |= entry.singles_out();
         }
         named.replicas = named.replicas.map(|count| policy.judge(count));
         Self {
             policy,
-            annotations,
             named,
             all,
             is_singled_out,
@@ -114,8 +112,13 @@ impl<'a> Settings<'a> {
         }
     }
 
+    pub(crate) fn level(&self, rule: Rule) -> Option<RuleLevel> {
+        let named = self.named.rules.get(&rule).copied();
+        named.or_else(|| self.policy.level(rule))
+    }
+
     pub(crate) fn ignores(&self, rule: Rule) -> bool {
-        self.policy.ignores(rule) || self.annotations.ignores(rule)
+        self.level(rule) == Some(RuleLevel::Ignore)
     }
 
     fn set_by(&self, is_stated: impl Fn(&Layer) -> bool) -> SetBy {

@@ -41,6 +41,8 @@ pub(super) struct Spec {
     /// The severity at which a run fails. Unset: error when transforming, warning when checking.
     #[schemars(with = "Option<String>", extend("enum" = ["info", "warning", "error"]))]
     pub(super) fail_on: Option<Severity>,
+    /// `false` writes no `ha-transform.dev/applied` annotation, so no later run can take a change back.
+    pub(super) record: Option<bool>,
     pub(super) defaults: Defaults,
     /// Settings for particular workloads. Later entries win, field by field.
     pub(super) workloads: Vec<WorkloadEntry>,
@@ -117,11 +119,15 @@ pub(super) struct WorkloadEntry {
     rollout: Option<Toggle<Rollout>>,
     shutdown: Option<Toggle<Shutdown>>,
     failover: Option<Toggle<Failover>>,
+    /// The severity of rules for what the target matches, which may also be a budget or a Service.
+    #[serde(default)]
+    #[schemars(schema_with = "super::schema::rules")]
+    rules: BTreeMap<Rule, RuleLevel>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum RuleLevel {
+pub(crate) enum RuleLevel {
     Ignore,
     Info,
     Warning,
@@ -129,7 +135,7 @@ pub(super) enum RuleLevel {
 }
 
 impl RuleLevel {
-    pub(super) fn severity(self) -> Option<Severity> {
+    pub(crate) fn severity(self) -> Option<Severity> {
         match self {
             Self::Ignore => None,
             Self::Info => Some(Severity::Info),
@@ -193,6 +199,7 @@ impl WorkloadEntry {
             rollout: self.rollout.clone(),
             shutdown: self.shutdown.clone(),
             failover: self.failover.clone(),
+            rules: self.rules.clone(),
         }
     }
 }

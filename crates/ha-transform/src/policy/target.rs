@@ -98,6 +98,11 @@ impl Target {
         (self.path.as_ref()).is_none_or(|glob| file().is_some_and(|file| glob.matches(&file)))
     }
 
+    /// For what is no resource, such as a kustomization. Only a target with a `path` alone has it.
+    pub(crate) fn matches_only_file(&self, file: &str) -> bool {
+        self.parts().count() == 1 && self.path.as_ref().is_some_and(|own| own.matches(file))
+    }
+
     pub(crate) fn matches_identity(&self, resource: Resource<'_>) -> bool {
         let version = resource
             .api_version()
@@ -160,13 +165,13 @@ impl Target {
 }
 
 /// Like kustomize, a target knows a resource by its first name as well as its present one.
-pub(super) fn names(resource: Resource<'_>) -> impl Iterator<Item = &str> {
+pub(crate) fn names(resource: Resource<'_>) -> impl Iterator<Item = &str> {
     let first = resource.origin().map(Resource::name);
     let first = first.or_else(|| resource.previous_names().next());
     first.into_iter().chain([resource.name()])
 }
 
-pub(super) fn namespaces(resource: Resource<'_>) -> impl Iterator<Item = &str> {
+pub(crate) fn namespaces(resource: Resource<'_>) -> impl Iterator<Item = &str> {
     let first = (resource.origin()).map(|origin| origin.namespace().unwrap_or("default"));
     let first = first.or_else(|| resource.previous_namespaces().next());
     (first.into_iter()).chain([resource.namespace().unwrap_or("default")])

@@ -17,6 +17,7 @@ use smallvec::SmallVec;
 pub(crate) use self::draft::{Draft, Recorded, Revision, WriteEffect};
 pub(crate) use self::field::{ArgoSource, ConstraintField, ManagedField};
 use crate::kube::Selector;
+use crate::policy::GENERATED_FOR;
 
 /// The first line of each patch in a post-renderer that a run wrote.
 pub(crate) const OUR_PATCH: &str = "# Written by ha-transform.";
@@ -92,6 +93,25 @@ pub(crate) fn fields_of(resource: &Value) -> BTreeSet<ManagedField> {
         .unwrap_or_default();
     entries.remove(&ManagedField::Record);
     entries.into_keys().collect()
+}
+
+/// Whether a resource has a record.
+pub(crate) fn is_in(resource: &Value) -> bool {
+    ManagedField::Record.get(resource).is_some()
+}
+
+/// The resource as if its author had written all of it: with no record, and not marked as generated.
+pub(crate) fn disowned(resource: Value) -> Value {
+    let no_selector = Selector::default();
+    let Ok(mut draft) = Draft::of(resource.clone(), Recorded::Keep, &no_selector, &|_| false)
+    else {
+        return resource;
+    };
+    draft.forget();
+    let mut value = draft.into_value();
+    let mark = ["metadata", "annotations", GENERATED_FOR];
+    nested::remove(&mut value, &mark.map(nested::Step::Key));
+    value
 }
 
 impl Serialize for Record {

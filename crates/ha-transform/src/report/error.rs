@@ -11,6 +11,9 @@ pub enum Error {
     /// The policy has a mistake, or the input has more than one policy.
     #[error(transparent)]
     Policy(kustomize_krm::Error),
+    /// The baseline has a mistake.
+    #[error(transparent)]
+    Baseline(kustomize_krm::Error),
     /// kpt sent only a selection of the package.
     #[error(
         "kpt's `selectors`, `exclude` and `--match-*` flags hide autoscalers and earlier budgets \

@@ -1,5 +1,6 @@
 //! One thing that a run has changed, or that needs a person.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use kustomize_krm::{FunctionResult, Location, Path, ResourceRef, Severity};
@@ -41,6 +42,48 @@ pub struct Finding {
     /// In a repository, the roots or clusters that it holds for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub builds: Vec<String>,
+    /// Whether a [`Baseline`](crate::Baseline) has it, for all its builds.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
+    #[serde(skip)]
+    pub(crate) weight: Weight,
+}
+
+/// What decides whether a finding fails a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Weight {
+    /// Its severity for as long as it is not fixed.
+    pub(crate) unfixed: Severity,
+    /// The `failOn` of its policy, once the run has concluded.
+    pub(crate) fail_on: Severity,
+    /// In a repository, how each build has it. Builds may differ in names and in severity.
+    pub(crate) occurrences: Box<[Occurrence]>,
+}
+
+/// A finding in one build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Occurrence {
+    pub(crate) key: FindingKey,
+    pub(crate) severity: Severity,
+}
+
+/// What a finding is known by from one run to the next. Lines and wording may change.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct FindingKey {
+    pub(crate) build: Option<String>,
+    /// As [`Finding::subject`].
+    pub(crate) resource: String,
+    pub(crate) rule: &'static str,
+}
+
+impl Weight {
+    pub(crate) fn new(unfixed: Severity) -> Self {
+        Self {
+            unfixed,
+            fail_on: Severity::Error,
+            occurrences: Box::default(),
+        }
+    }
 }
 
 /// Another place that a [`Finding`] is about.
@@ -81,12 +124,44 @@ impl Finding {
         subject(&self.resource, self.workload.as_deref())
     }
 
+    /// The fault and, where the message goes on to say it, what stands in the way of the fix.
+    pub fn fault_and_obstacle(&self) -> (&str, Option<&str>) {
+        match self.message.split_once("; ") {
+            Some((fault, obstacle)) if self.rule.is_fixable() => (fault, Some(obstacle)),
+            _ => (&self.message, None),
+        }
+    }
+
+    /// What a [`Baseline`](crate::Baseline) knows it by, as `rule|resource|build`, for each build in
+    /// order of name.
+    pub fn fingerprints(&self) -> Vec<String> {
+        let keys: BTreeSet<_> = self.occurrences().into_iter().map(|own| own.key).collect();
+        let each = keys.into_iter().map(|own| {
+            let build = own.build.unwrap_or_default();
+            format!("{}|{}|{build}", own.rule, own.resource)
+        });
+        each.collect()
+    }
+
+    pub(crate) fn occurrences(&self) -> Vec<Occurrence> {
+        if !self.weight.occurrences.is_empty() {
+            return self.weight.occurrences.to_vec();
+        }
+        let key = FindingKey {
+            build: self.builds.first().cloned(),
+            resource: self.subject(),
+            rule: self.rule.name(),
+        };
+        let severity = self.severity;
+        vec![Occurrence { key, severity }]
+    }
+
     pub(crate) fn is_open(&self, purpose: Purpose) -> bool {
         !self.fixable || purpose == Purpose::Review
     }
 
-    pub(crate) fn fails(&self, purpose: Purpose, fail_on: Severity) -> bool {
-        self.is_open(purpose) && self.severity >= fail_on
+    pub(crate) fn fails(&self, purpose: Purpose) -> bool {
+        self.is_open(purpose) && self.severity >= self.weight.fail_on
     }
 
     pub(crate) fn to_result(&self) -> FunctionResult {

@@ -38,6 +38,8 @@ macro_rules! named_enum {
 
 mod change;
 mod cluster_kind;
+mod cost;
+mod deployed;
 mod error;
 mod explanation;
 mod finding;
@@ -48,10 +50,15 @@ mod rule;
 pub use self::change::{Change, Replicas};
 pub use self::cluster_kind::ClusterKind;
 pub(crate) use self::cluster_kind::Unlisted;
+pub use self::cost::Cost;
+pub(crate) use self::deployed::Deployed;
+pub use self::deployed::WorkloadState;
 pub use self::error::Error;
 pub use self::explanation::{Explanation, LeftAlone, PassedOver};
 pub use self::finding::{Finding, Related, Tally};
-pub(crate) use self::finding::{Purpose, without_credentials};
+pub(crate) use self::finding::{
+    FindingKey, Occurrence, Purpose, Weight, subject, without_credentials,
+};
 pub(crate) use self::part::ByPart;
 pub use self::part::Part;
 pub use self::role::{Basis, Role};

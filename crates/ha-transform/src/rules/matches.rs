@@ -29,6 +29,13 @@ impl Matches {
         let workloads = inventory.workloads.iter();
         let entries = (workloads.clone().flat_map(|own| own.entries(policy)))
             .chain(others.clone().flat_map(|own| policy.entries_for(own)));
+        // `rules` are also for what is no workload, such as a budget.
+        let sources = inventory.sources;
+        let with_rules = policy.entries().iter().enumerate().filter(|(_, entry)| {
+            let is_target = |own| sources.declaration(own).is_target(&entry.target);
+            entry.sets_rules() && sources.deployed().any(is_target)
+        });
+        let entries = entries.chain(with_rules);
         let operated = workloads
             .clone()
             .filter_map(|own| own.declaration.operated());

@@ -15,8 +15,8 @@ pub(crate) use self::report::Report;
 use self::report::Site;
 pub(crate) use self::stale_change::{stale_patches, stranded_patches};
 use crate::inventory::Inventory;
-use crate::policy::Annotations;
-use crate::report::{ClusterKind, Finding, Part, Role, Rule};
+use crate::policy::{Policy, RuleLevel};
+use crate::report::{ClusterKind, Finding, Part, Purpose, Role, Rule};
 use crate::source::Place;
 
 struct Definition {
@@ -181,9 +181,8 @@ impl Rule {
         definition(self).documentation
     }
 
-    /// Whether its fix is part of the default pattern, which any workload may get. Unless it
-    /// has a note, such a fix may be counted and never shown.
-    pub(crate) fn is_routine(self) -> bool {
+    /// Whether its fix is part of the default pattern, which any workload may get.
+    pub fn is_routine(self) -> bool {
         Part::ALL
             .into_iter()
             .any(|part| reporting(part).contains(&self))
@@ -246,8 +245,15 @@ pub(crate) fn judge_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<(Rule
             Check::Input(_) | Check::Policy(_) => Vec::new(),
         },
     );
-    // A fix is made whatever another resource ignores, so it is always reported.
-    reports.retain(|(rule, report)| report.is_fix() || !is_ignored(*rule, report));
+    let subject = &context.plan.subject;
+    reports.retain_mut(|(rule, report)| {
+        let is_elsewhere = report.site.resource() != Some(context.workload.resource);
+        let named = is_elsewhere
+            .then(|| named_level(*rule, report, subject.inventory, subject.settings.policy));
+        report.level = named.flatten().or(subject.settings.level(*rule));
+        // A fix is made whatever another resource ignores, so it is always reported.
+        report.is_fix() || report.level != Some(RuleLevel::Ignore)
+    });
     reports
 }
 
@@ -260,26 +266,26 @@ pub(crate) fn judge_input<'m>(input: &InputContext<'_, 'm>) -> Vec<(Rule, Report
             Check::Workload(_) => Vec::new(),
         },
     );
-    reports.retain(|(rule, report)| !is_ignored(*rule, report));
+    reports.retain_mut(|(rule, report)| {
+        let named = named_level(*rule, report, input.inventory, input.policy);
+        report.level = named.or(input.policy.level(*rule));
+        report.level != Some(RuleLevel::Ignore)
+    });
     reports
 }
 
 /// What [`judge_input`] leaves out where several inputs share a policy.
 pub(crate) fn judge_policy(context: &PolicyContext<'_>) -> Vec<Finding> {
     let reports = run(
-        |rule| !context.policy.ignores(rule),
+        |rule| context.policy.level(rule) != Some(RuleLevel::Ignore),
         |check| match check {
             Check::Policy(check) => check(context),
             Check::Workload(_) | Check::Input(_) => Vec::new(),
         },
     );
-    let findings = reports.into_iter().map(|(rule, report)| {
-        let severity = context.policy.severity(rule).or(report.severity);
-        report.placed_by(
-            Place::in_manifest,
-            rule,
-            severity.unwrap_or(rule.severity()),
-        )
+    let findings = reports.into_iter().map(|(rule, mut report)| {
+        report.level = context.policy.level(rule);
+        report.placed_by(Place::in_manifest, rule, Purpose::Review)
     });
     findings.collect()
 }
@@ -299,10 +305,19 @@ fn run<'m>(
     reports
 }
 
-/// The `ignore` annotation also works on whatever else a finding is about, such as a budget.
-fn is_ignored(rule: Rule, report: &Report<'_>) -> bool {
-    report
-        .site
-        .resource()
-        .is_some_and(|resource| Annotations::read(resource).is_ok_and(|own| own.ignores(rule)))
+/// Entries and the `ignore` annotation also work on whatever else a finding is about, such as a budget.
+fn named_level<'m>(
+    rule: Rule,
+    report: &Report<'m>,
+    inventory: &Inventory<'m>,
+    policy: &Policy,
+) -> Option<RuleLevel> {
+    policy.named_level(rule, report.site.resource(), |target| match &report.site {
+        Site::Field(own, _) | Site::Placed(Some(own), _) => {
+            inventory.sources.declaration(*own).is_target(target)
+        }
+        Site::Placed(None, place) => {
+            (place.location.file.as_ref()).is_some_and(|file| target.matches_only_file(file))
+        }
+    })
 }

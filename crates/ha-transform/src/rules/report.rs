@@ -3,7 +3,8 @@
 use kustomize_krm::{Location, Path, Resource, ResourceRef, Severity};
 
 use super::WorkloadContext;
-use crate::report::{Change, Finding, Related, Rule};
+use crate::policy::RuleLevel;
+use crate::report::{Change, Finding, Purpose, Related, Rule, Weight};
 use crate::source::{Place, Sources};
 
 pub(crate) struct Report<'m> {
@@ -17,6 +18,8 @@ pub(crate) struct Report<'m> {
     related: Vec<(Resource<'m>, Path, String)>,
     /// Set where the input shows more or less harm than the rule usually means.
     pub(crate) severity: Option<Severity>,
+    /// What the policy or an annotation makes of its rule here, which counts for more.
+    pub(super) level: Option<RuleLevel>,
 }
 
 /// What a report is about.
@@ -40,19 +43,22 @@ impl<'m> Report<'m> {
     pub(crate) fn into_finding(
         self,
         rule: Rule,
-        severity: Severity,
+        purpose: Purpose,
         sources: &'m Sources<'m>,
     ) -> Finding {
         let place_of = |resource, field| sources.declaration(resource).place(field);
-        self.placed_by(place_of, rule, severity)
+        self.placed_by(place_of, rule, purpose)
     }
 
     pub(super) fn placed_by(
         mut self,
         place_of: impl Fn(Resource<'m>, Path) -> Place,
         rule: Rule,
-        severity: Severity,
+        purpose: Purpose,
     ) -> Finding {
+        let declared = self.level.and_then(RuleLevel::severity);
+        let unfixed = declared.or(self.severity).unwrap_or(rule.severity());
+        let is_fixed = self.is_fix() && purpose == Purpose::Transform;
         let place = match self.site {
             Site::Field(resource, field) => place_of(resource, field),
             Site::Placed(_, place) => *place,
@@ -75,7 +81,7 @@ impl<'m> Report<'m> {
         self.notes.shrink_to_fit();
         Finding {
             rule,
-            severity,
+            severity: if is_fixed { Severity::Info } else { unfixed },
             message: self.message,
             fixable: !self.changes.is_empty(),
             remedy: self.remedy,
@@ -87,6 +93,8 @@ impl<'m> Report<'m> {
             location: place.location,
             related,
             builds: Vec::new(),
+            accepted: false,
+            weight: Weight::new(unfixed),
         }
     }
 
@@ -127,6 +135,7 @@ impl<'m> Report<'m> {
             notes: Vec::new(),
             related: Vec::new(),
             severity: None,
+            level: None,
         }
     }
 

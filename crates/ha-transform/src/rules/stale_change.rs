@@ -4,7 +4,7 @@ use super::report::Site;
 use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::policy::Policy;
 use crate::record::Revision;
-use crate::report::{Change, Finding, Purpose, Rule};
+use crate::report::{Change, Finding, Purpose, Rule, Weight};
 use crate::write::StaleFix;
 
 pub(super) const RULE: Definition = Definition {
@@ -96,6 +96,16 @@ fn stale_change<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
                 Report::new(resource, Path::new(["metadata", "labels"]), message)
                     .severity(Severity::Info)
             }
+            StaleFix::Disowned => {
+                let message = "it has the annotations of an earlier run, and `record` is false";
+                let field = Path::new(["metadata", "annotations"]);
+                return Report::new(resource, field, message)
+                    .severity(Severity::Info)
+                    .fixed_by(
+                        vec![fix.change(resource)],
+                        "remove them, which makes what that run wrote your own",
+                    );
+            }
             StaleFix::Updated | StaleFix::Removed => {
                 Report::new(resource, Path::new(["spec"]), message)
             }
@@ -137,6 +147,8 @@ pub(crate) fn stale_patches(file: String, purpose: Purpose, policy: &Policy) -> 
         location: Location::new(Some(file), Some(1)),
         related: Vec::new(),
         builds: Vec::new(),
+        accepted: false,
+        weight: Weight::new(severity),
     }
 }
 

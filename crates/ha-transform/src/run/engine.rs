@@ -7,24 +7,27 @@ use std::time::SystemTime;
 
 use kustomize_krm::{Edit, Manifests, Resource, Severity};
 
-use super::explain;
+use super::starting_policy::Profile;
+use super::{deployed, explain};
 use crate::inventory::{Inventory, Uninspected, Unreadable, Upgrade, Workload};
 use crate::plan::Plan;
-use crate::policy::Policy;
-use crate::report::{Explanation, Finding, Part, PassedOver, Purpose, Rule, Tally};
+use crate::report::{Cost, Deployed, Explanation, Finding, Part, PassedOver, Purpose, Rule, Tally};
 use crate::rules;
 use crate::rules::{InputContext, Matches, PolicyContext, Report, WorkloadContext};
-use crate::simulation::capacity;
+use crate::simulation::{Admission, capacity};
 use crate::source::{Scope, Sources, WorkloadKey};
 use crate::write::step::{self, Step};
-use crate::write::{self, Rewrite, Written};
+use crate::write::{self, Written};
 
-/// What becomes of the fixes of a workload that gets only the default pattern.
+/// How much a run says of each workload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Routine {
+pub(super) enum Detail {
+    /// The fixes of one that gets only the default pattern are counted, and not listed.
+    Counted,
     #[default]
     Listed,
-    Counted,
+    /// It also gives a profile, for a starting policy.
+    Profiled,
 }
 
 /// Options that change a run's findings but not its edits.
@@ -33,7 +36,7 @@ pub(super) struct RunOptions<'m> {
     pub(super) purpose: Purpose,
     pub(super) live: Option<&'m Manifests<'m>>,
     pub(super) now: Option<SystemTime>,
-    pub(super) routine: Routine,
+    pub(super) detail: Detail,
 }
 
 #[derive(Default)]
@@ -44,6 +47,10 @@ pub(super) struct Run<'m> {
     pub(super) findings: Vec<(Option<Resource<'m>>, Finding)>,
     pub(super) tally: Tally,
     pub(super) workloads: Vec<Explanation>,
+    /// For a review or a repository.
+    pub(super) deployed: Vec<Deployed>,
+    pub(super) profiles: Vec<Profile>,
+    pub(super) added: Cost,
     pub(super) passed_over: Vec<PassedOver>,
     /// Each resource that runs or deploys pods which were not looked at.
     pub(super) not_inspected: Vec<WorkloadKey>,
@@ -56,17 +63,44 @@ pub(super) struct Run<'m> {
 impl<'m> Run<'m> {
     /// Whether a finding that stays open reaches `fail_on`. If so the run fixes nothing.
     pub(super) fn conclude(&mut self, purpose: Purpose, fail_on: Severity) -> bool {
-        let failed = self
-            .findings
-            .iter()
-            .any(|(_, finding)| finding.fails(purpose, fail_on));
-        if failed {
+        let mut failed = false;
+        for (_, finding) in &mut self.findings {
+            finding.weight.fail_on = fail_on;
+            failed |= finding.fails(purpose);
+        }
+        if failed && purpose == Purpose::Transform {
+            self.added = Cost::default();
             self.edits.clear();
             self.tally = Tally::default();
             self.findings
                 .retain(|(_, finding)| finding.is_open(purpose));
         }
         failed
+    }
+
+    /// A transform of one input keeps only the cost, since it may have a great many workloads.
+    fn describe(
+        &mut self,
+        plan: &Plan<'_, 'm>,
+        written: &Written<'m>,
+        admission: &Admission<'_, 'm>,
+        scope: &Scope<'m>,
+        options: RunOptions<'_>,
+    ) {
+        let state = deployed::state(plan, written);
+        let added = state.pending_replicas();
+        let is_listed = options.purpose == Purpose::Review || scope.layout.is_some();
+        if added > 0 || is_listed {
+            let requests = admission.requests_of(plan.subject.workload);
+            self.added.add_pods(added, requests.as_ref());
+            (self.deployed).extend(is_listed.then(|| deployed::workload(plan, state, requests)));
+        }
+        if options.purpose == Purpose::Review {
+            self.workloads.push(explain::workload(plan, written));
+        }
+        if options.detail == Detail::Profiled {
+            self.profiles.push(Profile::of(plan));
+        }
     }
 
     pub(super) fn take_edits(&mut self) -> impl Iterator<Item = Edit<'m>> + use<'m> {
@@ -90,13 +124,11 @@ pub(super) fn run<'m>(
         .map(|live| Upgrade::new(live, sources.manifests));
     let inventory = Inventory::new(sources, scope);
     let capacity = capacity::rehearse(&inventory, policy);
-    let finding = |(rule, report): (Rule, Report<'m>)| {
-        let severity = severity(rule, &report, policy, purpose);
-        report.into_finding(rule, severity, sources)
-    };
+    let admission = Admission::new(&inventory, policy);
+    let finding = |(rule, report): (Rule, Report<'m>)| report.into_finding(rule, purpose, sources);
 
     let (mut run, mut unwritable) = (Run::default(), Vec::new());
-    let counts_routine = (purpose, options.routine) == (Purpose::Transform, Routine::Counted);
+    let counts_routine = (purpose, options.detail) == (Purpose::Transform, Detail::Counted);
     if !counts_routine {
         // One for each part and one more. Growing so large a list would leave as much again unused.
         run.findings
@@ -133,9 +165,7 @@ pub(super) fn run<'m>(
         for (plan, written) in plans.iter().zip(all_written) {
             let workload = plan.subject.workload;
             let resource = workload.declaration.written();
-            if purpose == Purpose::Review {
-                run.workloads.push(explain::workload(plan, &written));
-            }
+            run.describe(plan, &written, &admission, scope, options);
             let mut reports = rules::judge_workload(&WorkloadContext {
                 workload,
                 plan,
@@ -233,7 +263,7 @@ fn take_edits<'m>(
         let declaring = plan.subject.workload.declaration.written();
         let edits = mem::take(&mut written.rewrites)
             .into_iter()
-            .map(Rewrite::into_edit);
+            .map(|own| own.into_edit(plan.subject.settings.policy));
         edits.map(move |edit| Ok((declaring, edit?)))
     });
     each.collect()
@@ -287,14 +317,4 @@ fn count_routine<'m>(
         tally.workloads += 1;
         reports.retain(|(_, report)| !report.is_fix());
     }
-}
-
-fn severity(rule: Rule, report: &Report<'_>, policy: &Policy, purpose: Purpose) -> Severity {
-    if report.is_fix() && purpose == Purpose::Transform {
-        return Severity::Info;
-    }
-    policy
-        .severity(rule)
-        .or(report.severity)
-        .unwrap_or(rule.severity())
 }

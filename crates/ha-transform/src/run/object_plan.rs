@@ -6,7 +6,7 @@ use kustomize_krm::{Manifests, Resource, ResourceRef, Source};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::engine::{self, Routine, Run, RunOptions};
+use super::engine::{self, Detail, Run, RunOptions};
 use super::objects::{as_list, conversion, forget_lines, from_list};
 use super::{Outcome, Transformer};
 use crate::report::{Error, Finding, Purpose, Rule};
@@ -86,7 +86,7 @@ impl Transformer {
             purpose,
             live: None,
             now: self.now,
-            routine: Routine::Listed,
+            detail: Detail::Listed,
         };
         let mut run = engine::run(&sources, &scope, options);
         run.findings
@@ -101,6 +101,7 @@ impl Transformer {
             output: plans(&sources, &values, objects.len(), &mut run)?,
             findings: run.take_findings(),
             routine: run.tally,
+            added: run.added,
             fail_on,
             failed,
             is_resource_list: false,

@@ -4,7 +4,7 @@ use kustomize_krm::Severity;
 
 use super::PolicyUse;
 use crate::policy::Mode;
-use crate::report::{Error, Explanation, Finding, PassedOver, Tally};
+use crate::report::{Cost, Deployed, Error, Explanation, Finding, PassedOver, Tally};
 
 /// What a run gives back.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Outcome<T> {
     pub findings: Vec<Finding>,
     /// The changes that were only counted. There are none unless that was asked for.
     pub routine: Tally,
+    /// What the replicas that it adds will request.
+    pub added: Cost,
     /// The policy's `failOn`.
     pub fail_on: Severity,
     /// Whether a finding that was not fixed reached `fail_on`. If so, nothing in
@@ -37,10 +39,14 @@ pub struct Outcome<T> {
 pub struct Review {
     /// In the order of the input. Here a fixable finding has its rule's severity.
     pub findings: Vec<Finding>,
-    /// Whether a finding reached the policy's `failOn`.
+    /// Whether a finding that is not [`accepted`](Finding::accepted) reached the policy's `failOn`.
     pub failed: bool,
     /// Each workload, in the order of the input.
     pub workloads: Vec<Explanation>,
+    /// What the replicas that a transform would add would request.
+    pub added: Cost,
+    /// Each workload of each build, under its name there.
+    pub(crate) deployed: Vec<Deployed>,
     /// What else runs pods.
     pub passed_over: Vec<PassedOver>,
     /// How many resources run or deploy pods that were not looked at. What has no replicas to keep
@@ -87,6 +93,7 @@ impl<T> Outcome<T> {
             output: convert(self.output)?,
             findings: self.findings,
             routine: self.routine,
+            added: self.added,
             fail_on: self.fail_on,
             failed: self.failed,
             is_resource_list: self.is_resource_list,

@@ -8,11 +8,11 @@ use gitops_render::{Charts, Edits, Repository};
 use kustomize_krm::{Manifests, Source};
 
 use super::charts::Shelf;
-use super::engine::{Routine, RunOptions};
+use super::engine::{Detail, RunOptions};
 use super::repository::Job;
-use super::{Build, Drills, Outcome, Review, Writing, build, engine};
+use super::{Build, Drills, Outcome, Review, StartingPolicy, Writing, build, engine};
 use crate::policy::{Mode, Policy};
-use crate::report::{ClusterKind, Error, Finding, Purpose, Unlisted};
+use crate::report::{ClusterKind, Cost, Error, Finding, Purpose, Unlisted};
 use crate::simulation::drill;
 use crate::source::Scope;
 
@@ -21,7 +21,7 @@ use crate::source::Scope;
 pub struct Transformer {
     pub(super) policy: Option<Policy>,
     pub(super) now: Option<SystemTime>,
-    routine: Routine,
+    detail: Detail,
     charts: Option<Arc<dyn Charts>>,
     unlisted: Vec<Unlisted>,
 }
@@ -74,8 +74,8 @@ impl Transformer {
     /// saves time and memory. A ResourceList and a repository still have every fix listed.
     #[must_use]
     pub fn counting_routine_fixes(self) -> Self {
-        let routine = Routine::Counted;
-        Self { routine, ..self }
+        let detail = Detail::Counted;
+        Self { detail, ..self }
     }
 
     /// Transforms YAML or JSON text: a stream, a `kind: List` or a ResourceList.
@@ -111,10 +111,10 @@ impl Transformer {
                 purpose,
                 live: None,
                 now: self.now,
-                routine: if is_resource_list {
-                    Routine::Listed
+                detail: if is_resource_list {
+                    Detail::Listed
                 } else {
-                    self.routine
+                    self.detail
                 },
             },
         );
@@ -136,6 +136,11 @@ impl Transformer {
             output,
             findings,
             routine: run.tally,
+            added: if purpose == Purpose::Transform {
+                run.added
+            } else {
+                Cost::default()
+            },
             fail_on,
             failed,
             is_resource_list,
@@ -221,6 +226,23 @@ impl Transformer {
     ) -> Result<Review, Error> {
         let live = live.map(|live| self.job(live));
         Ok(self.job(repository).review(live.as_ref())?.into_review())
+    }
+
+    /// A short policy with comments, to start from. It raises nothing on a guess, and has an entry to
+    /// confirm for each workload that the defaults would. With a listing of a cluster's `nodes` it
+    /// describes those, and their version.
+    ///
+    /// # Errors
+    /// As [`transform`](Self::transform), or if a Node cannot be read.
+    pub fn starting_policy(
+        &self,
+        repository: &dyn Repository,
+        nodes: Option<Source<'_>>,
+    ) -> Result<StartingPolicy, Error> {
+        // Whatever policies the repository has, this one starts from the defaults.
+        let policy = Policy::default().then(self.policy.clone().unwrap_or_default());
+        let job = Job::new(repository, Some(&policy), None).with_charts(self.charts.as_deref());
+        StartingPolicy::new(job.survey()?, nodes)
     }
 
     /// Rehearses each cluster or root of a repository apart.
@@ -312,7 +334,7 @@ impl Transformer {
                 purpose: Purpose::Review,
                 live,
                 now: self.now,
-                routine: Routine::Listed,
+                detail: Detail::Listed,
             },
         );
         let fail_on = scope.policy.fail_on(Purpose::Review);
@@ -320,6 +342,8 @@ impl Transformer {
             failed: run.conclude(Purpose::Review, fail_on),
             findings: run.take_findings(),
             workloads: run.workloads,
+            added: run.added,
+            deployed: run.deployed,
             passed_over: run.passed_over,
             not_inspected: run.not_inspected.len(),
             policies: Vec::new(),

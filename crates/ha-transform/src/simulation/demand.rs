@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use kustomize_krm::{Resource, Value};
 
-use crate::inventory::{Inventory, vertical};
+use crate::inventory::{Inventory, Workload, vertical};
 use crate::kube::{CPU, MEMORY, PODS, Quantity, Resources, may_share_namespace};
 use crate::policy::Policy;
 
@@ -21,7 +21,7 @@ pub(crate) struct Demand {
 }
 
 /// What changes a pod between its template and the scheduler.
-pub(super) struct Admission<'a, 'm> {
+pub(crate) struct Admission<'a, 'm> {
     inventory: &'a Inventory<'m>,
     policy: &'a Policy,
     /// By their targets, those that set requests.
@@ -43,7 +43,7 @@ struct Container {
 }
 
 impl<'a, 'm> Admission<'a, 'm> {
-    pub(super) fn new(inventory: &'a Inventory<'m>, policy: &'a Policy) -> Self {
+    pub(crate) fn new(inventory: &'a Inventory<'m>, policy: &'a Policy) -> Self {
         let mut vertical = HashMap::new();
         for autoscaler in inventory.all("autoscaling.k8s.io", "VerticalPodAutoscaler") {
             if !is_off(autoscaler.text(&["spec", "updatePolicy", "updateMode"])) {
@@ -58,6 +58,16 @@ impl<'a, 'm> Admission<'a, 'm> {
             policy,
             vertical,
         }
+    }
+
+    /// What one more pod of a workload requests. `None` if that cannot be known.
+    pub(crate) fn requests_of(&self, workload: &Workload<'m>) -> Option<Resources> {
+        let owners: Vec<_> = workload.identities().collect();
+        let pod = workload.resource.get(&["spec", "template", "spec"]);
+        let requests = self.demand(&owners, &pod).ok()?.requests;
+        // A map may not say where the requests are, or its operator may have defaults.
+        let has_any = requests.iter().any(|(name, _)| name != PODS);
+        (has_any || workload.declaration.shows_whole_pod()).then_some(requests)
     }
 
     /// Fails with the reason if the size of the pod cannot be known.

@@ -33,7 +33,7 @@ use self::budget::Budget;
 pub(crate) use self::cluster::Cluster;
 pub use self::cluster::Origin;
 pub(crate) use self::cluster_state::Shortage;
-use self::demand::Admission;
+pub(crate) use self::demand::Admission;
 use self::group::{Group, Read, Reader};
 use self::neighbours::Topology;
 use self::quota::Quota;

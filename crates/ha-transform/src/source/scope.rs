@@ -169,8 +169,7 @@ impl<'m> Scope<'m> {
             Some(DeclaredRole::Hold | DeclaredRole::Quorum) => has_more_than_spread(),
             _ => false,
         };
-        let keeps_stale =
-            self.policy.ignores(Rule::StaleChange) || annotations.ignores(Rule::StaleChange);
+        let keeps_stale = self.policy.ignores_on(Rule::StaleChange, resource);
         match self.records {
             Records::PlanAfresh if !keeps_stale => Recorded::SET_ASIDE,
             Records::PlanAfresh | Records::KeepUnlessHarmful if is_harmful => Recorded::SET_ASIDE,

@@ -6,7 +6,7 @@ use super::{Rewrite, Written, fields, manifest};
 use crate::inventory::Workload;
 use crate::plan::{Intent, Plan};
 use crate::policy::resource_map::FieldPath;
-use crate::record::{Draft, ManagedField, Recorded, WriteEffect};
+use crate::record::{self, Draft, ManagedField, Recorded, WriteEffect};
 use crate::report::Role;
 use crate::source::{InResource, Outline, open_record, record_selector};
 
@@ -60,7 +60,12 @@ pub(super) fn write<'m>(
         }
     }
     let value = draft.into_value();
-    if let Some(written) = all.first_mut().filter(|_| value != resource.value()) {
+    let is_disowned = |plan: &Plan<'_, '_>| !plan.subject.settings.policy.records();
+    let loses_record = record::is_in(&value) && plans.iter().any(is_disowned);
+    if let Some(written) = all
+        .first_mut()
+        .filter(|_| loses_record || value != resource.value())
+    {
         written.rewrites.push(Rewrite::Replace(resource, value));
     }
     Ok(all)

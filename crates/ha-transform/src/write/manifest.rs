@@ -91,6 +91,17 @@ pub(super) fn write<'i, 'm: 'i>(
         written.stale.push((unwanted, StaleFix::Removed));
     }
 
+    // One that is just as planned has no rewrite yet.
+    let generated =
+        (workload.generated_budget.iter().map(|own| own.resource)).chain(workload.peer_policy);
+    for resource in generated.filter(|_| !plan.subject.settings.policy.records()) {
+        if written.stale.iter().all(|(own, _)| *own != resource) && !written.removes(resource) {
+            written
+                .rewrites
+                .push(Rewrite::Replace(resource, resource.value()));
+        }
+    }
+
     let is_given_up =
         plan.subject.judgement.role == Role::Skip && workload.recorded == Recorded::SET_ASIDE;
     for (resource, mut draft) in drafts.open {
@@ -111,6 +122,10 @@ pub(super) fn write<'i, 'm: 'i>(
 }
 
 impl<'m> Written<'m> {
+    fn removes(&self, resource: Resource<'m>) -> bool {
+        (self.rewrites.iter()).any(|own| matches!(own, Rewrite::Remove(own) if *own == resource))
+    }
+
     fn generate(
         &mut self,
         manifest: Value,

@@ -16,7 +16,8 @@ pub(crate) use self::generated::peer_policy_by_hand;
 pub(crate) use self::release::in_release;
 pub(crate) use self::values::{Carried, budget_entries};
 use crate::plan::{Intent, Plan};
-use crate::record::Revision;
+use crate::policy::{APPLIED, Policy};
+use crate::record::{self, Revision};
 use crate::report::Change;
 use crate::source::Declaration;
 use crate::source::helm::ValuesFile;
@@ -44,11 +45,19 @@ pub(crate) enum Rewrite<'m> {
 }
 
 impl<'m> Rewrite<'m> {
-    pub(crate) fn into_edit(self) -> Result<Edit<'m>, Error> {
+    pub(crate) fn into_edit(self, policy: &Policy) -> Result<Edit<'m>, Error> {
+        // The record goes only now, since a repository's steps are read from it.
+        let finished = |value| {
+            if policy.records() {
+                value
+            } else {
+                record::disowned(value)
+            }
+        };
         match self {
-            Self::Replace(resource, value) => resource.replace(value),
+            Self::Replace(resource, value) => resource.replace(finished(value)),
             Self::Remove(resource) => resource.remove(),
-            Self::AddBeside(resource, value) => resource.add_beside(value),
+            Self::AddBeside(resource, value) => resource.add_beside(finished(value)),
             Self::Values(resource, file, _) => {
                 let message = format!(
                     "its values are in {}, which is not in the input",
@@ -66,6 +75,8 @@ pub(crate) enum StaleFix {
     /// Only its labels change.
     Relabelled,
     Removed,
+    /// It loses its record, and is its author's from now on.
+    Disowned,
 }
 
 impl StaleFix {
@@ -74,6 +85,11 @@ impl StaleFix {
         match self {
             Self::Updated | Self::Relabelled => Change::Regenerate { resource },
             Self::Removed => Change::Remove { resource },
+            Self::Disowned => Change::Revise {
+                resource,
+                field: Path::new(["metadata", "annotations", APPLIED]),
+                value: None,
+            },
         }
     }
 }
@@ -84,6 +100,7 @@ impl fmt::Display for StaleFix {
             Self::Updated => "rewrite",
             Self::Relabelled => "relabel",
             Self::Removed => "remove",
+            Self::Disowned => "remove the record of",
         })
     }
 }
@@ -94,12 +111,33 @@ pub(crate) fn write<'m>(plans: &[Plan<'_, 'm>]) -> Result<Vec<Written<'m>>, Erro
     let Some(first) = first.filter(|workload| workload.off_limits.is_none()) else {
         return Ok(plans.iter().map(|_| Written::default()).collect());
     };
-    match first.declaration {
+    let mut all = match first.declaration {
         Declaration::Manifest(_) => plans
             .iter()
             .map(|plan| manifest::write(plan, plan.intents()))
             .collect(),
         Declaration::CustomResource(own) => custom::write(own, plans),
         Declaration::HelmValues(own) => release::write(own.release.resource, plans),
+    }?;
+    if plans
+        .iter()
+        .any(|own| !own.subject.settings.policy.records())
+    {
+        all.iter_mut().for_each(Written::note_disowned);
+    }
+    Ok(all)
+}
+
+impl Written<'_> {
+    /// To drop a record is a change, even where nothing else changes.
+    fn note_disowned(&mut self) {
+        for rewrite in &self.rewrites {
+            let resource = match rewrite {
+                Rewrite::Replace(own, _) if own.annotation(APPLIED).is_some() => own,
+                Rewrite::Values(own, _, [old, _]) if record::is_in(old) => own,
+                _ => continue,
+            };
+            self.stale.push((*resource, StaleFix::Disowned));
+        }
     }
 }

@@ -5,9 +5,9 @@ use std::ptr;
 use kustomize_krm::{Error, FieldError, Path, Resource, Source, Value};
 
 use super::values::ValuesWriter;
-use super::{Rewrite, Written, manifest};
+use super::{Rewrite, StaleFix, Written, manifest};
 use crate::plan::{Intent, Plan};
-use crate::policy::SINGLETONS;
+use crate::policy::{APPLIED, SINGLETONS};
 use crate::record::{Draft, ManagedField, Recorded, Revision, WriteEffect};
 use crate::report::Role;
 use crate::source::Declaration;
@@ -57,11 +57,14 @@ pub(super) fn write<'m>(
         }
         let mut draft = release.open(release.recorded).map_err(located)?;
         let mut written = carry(release, plans, &mut draft)?;
-        if is_given_up(release, plans) {
-            draft.forget();
-        }
+        // A text is written whole, so its record cannot be taken out later.
+        let is_disowned = matches!(store, Store::Text(_))
+            && (plans.iter()).any(|own| !own.subject.settings.policy.records());
         let revisions = draft.revisions().into_iter().map(|own| of_text(own, plans));
         let revisions: Vec<_> = revisions.flatten().collect();
+        if is_disowned || is_given_up(release, plans) {
+            draft.forget();
+        }
         let (document, Some(first)) = (draft.into_value(), written.first_mut()) else {
             continue;
         };
@@ -74,6 +77,8 @@ pub(super) fn write<'m>(
                     located(FieldError::new(Path::new(["spec"]), error.message))
                 })?;
                 is_edited |= new != old;
+                let loses_record = is_disowned && old.contains(APPLIED);
+                (first.stale).extend(loses_record.then_some((resource, StaleFix::Disowned)));
                 holder.set(ManagedField::ValuesText(source.clone()), Some(new.into()));
             }
             Store::File(file) => {

@@ -27,6 +27,8 @@ pub(crate) struct Step<R> {
     pub(crate) gives_up: bool,
     /// Whether an earlier run wrote anything for one of its parts.
     pub(crate) revises: bool,
+    /// Whether what it writes is the author's at once, with no record.
+    pub(crate) disowns: bool,
     /// The file that it is taken in, if that holds the values of the resource's release.
     pub(crate) values_file: Option<ValuesFile>,
 }
@@ -85,8 +87,18 @@ impl<R> Step<R> {
             owners: self.owners,
             gives_up: self.gives_up,
             revises: self.revises,
+            disowns: self.disowns,
             values_file: self.values_file,
         })
+    }
+
+    /// A generated resource as it is to come out of its build.
+    pub(crate) fn finished(&self, generated: &Value) -> Value {
+        if self.disowns {
+            record::disowned(generated.clone())
+        } else {
+            generated.clone()
+        }
     }
 
     /// The first of its parts.
@@ -99,12 +111,15 @@ impl<R> Step<R> {
 pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Resource<'m>>> {
     let is_skipped = |plan: &Plan<'_, '_>| plan.subject.judgement.role == Role::Skip;
     let gives_up = plans.iter().all(is_skipped);
+    let disowns = (plans.iter()).any(|own| !own.subject.settings.policy.records());
     let actions = |old: &Value, new: &Value| {
-        let own = if gives_up {
+        let mut own = if gives_up {
             giving_up(old, new)
         } else {
             differences(old, new)
         };
+        // Any other step takes the record along.
+        own.extend((disowns && own.is_empty() && record::is_in(old)).then_some(Action::Forget));
         own.into_iter().chain(new_texts(old, new)).collect()
     };
     let mut steps = Vec::new();
@@ -148,6 +163,7 @@ pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Re
                     workload: declaration.written(),
                     action,
                     gives_up,
+                    disowns,
                     values_file: values_file.cloned(),
                 }
             }));

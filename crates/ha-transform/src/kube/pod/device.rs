@@ -22,7 +22,7 @@ impl<'de> Deserialize<'de> for Device {
 }
 
 /// Kubernetes' own domain has no extended resources, and AWS counts a pod's addresses as one.
-fn is_a_device(resource: &str) -> bool {
+pub(crate) fn is_a_device(resource: &str) -> bool {
     let domain = resource.split_once('/').map(|(domain, _)| domain);
     domain.is_some_and(|own| !own.ends_with("kubernetes.io") && own != "vpc.amazonaws.com")
 }

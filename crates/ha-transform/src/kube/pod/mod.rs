@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use self::device::Device;
+pub(crate) use self::device::is_a_device;
 pub(crate) use self::placement::node_terms;
 use super::node::Toleration;
 use super::{Count, Labels, Selector, network_policy};

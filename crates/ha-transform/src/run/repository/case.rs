@@ -151,14 +151,14 @@ impl<'e> Case<'e> {
             .collect();
         let findings = self.judgement.findings.iter_mut();
         let untrue = findings.filter(|(own, _)| own.fixable && dropped.contains_key(&own.resource));
-        for (finding, chosen) in untrue.chain(&mut lost) {
+        for (finding, _) in untrue.chain(&mut lost) {
             let instance = (finding.resource.clone(), finding.workload.clone());
             let parts = &self.blocked.parts;
             let only = parts.values().next().filter(|_| parts.len() == 1);
             let of_workload = parts.get(&instance).or(only);
             let blocker = of_workload.and_then(|all| all.values().next());
             let blocker = blocker.or(dropped.get(&finding.resource).copied());
-            withdraw_fix(finding, chosen, blocker);
+            withdraw_fix(finding, blocker);
         }
         self.judgement.findings.extend(lost);
 
@@ -179,10 +179,10 @@ impl<'e> Case<'e> {
     }
 }
 
-pub(super) fn withdraw_fix(finding: &mut Finding, chosen: &Chosen, blocker: Option<&WriteBlocker>) {
+pub(super) fn withdraw_fix(finding: &mut Finding, blocker: Option<&WriteBlocker>) {
     finding.fixable = false;
     finding.changes.clear();
-    finding.severity = (chosen.policy.severity(finding.rule)).unwrap_or(finding.rule.severity());
+    finding.severity = finding.weight.unfixed;
     finding.remedy = match blocker.and_then(WriteBlocker::remedy) {
         Some(BY_HAND) | None => format!("{} by hand", finding.remedy),
         Some(remedy) => remedy.to_owned(),

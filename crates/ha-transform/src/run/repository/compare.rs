@@ -12,7 +12,7 @@ use super::view::{Document, View};
 use crate::policy::{GENERATED_FOR, SINGLETONS};
 use crate::record::ManagedField;
 use crate::report::Error;
-use crate::write::step::{Action, Slot};
+use crate::write::step::{Action, Slot, Step};
 
 /// What `buildMetadata` has kustomize note about a resource.
 const BUILD_NOTES: [&str; 2] = [
@@ -43,7 +43,7 @@ pub(super) struct Comparison {
 }
 
 /// A document's own steps by slot, each with its position.
-type Wanted<'s> = BTreeMap<Slot, (usize, &'s Action)>;
+type Wanted<'s> = BTreeMap<Slot, (usize, &'s Step<usize>)>;
 
 impl<'t> Trial<'t> {
     pub(super) fn case(self) -> &'t Case<'t> {
@@ -108,7 +108,7 @@ impl<'t> Trial<'t> {
         let steps = self.case().judgement.steps.iter().enumerate();
         for (position, step) in steps.filter(|(_, own)| own.values_file.is_none()) {
             let own = wanted.entry(step.resource).or_default();
-            own.insert(step.action.slot(), (position, &step.action));
+            own.insert(step.action.slot(), (position, step));
         }
         wanted
     }
@@ -136,14 +136,11 @@ impl<'t> Trial<'t> {
         for (slot, key) in &written {
             let [was, is] = [&old, &new].map(|own| content(slot, own));
             match wanted.get(slot) {
-                Some((step, action)) if !is_done(action, &new) => {
-                    let gives_up = self.case().judgement.steps[*step].gives_up;
-                    match is == was {
-                        true if gives_up => {}
-                        true => comparison.missed.push((*step, Refusal::new(OVERRIDDEN))),
-                        false => comparison.missed.push((*step, Refusal::new(DISTORTED))),
-                    }
-                }
+                Some(&(own, step)) if !is_done(step, &new) => match is == was {
+                    true if step.gives_up => {}
+                    true => comparison.missed.push((own, Refusal::new(OVERRIDDEN))),
+                    false => comparison.missed.push((own, Refusal::new(DISTORTED))),
+                },
                 None if is != was => {
                     (comparison.unwanted).push(((*key).clone(), self.shared(position)));
                 }
@@ -178,14 +175,16 @@ impl<'t> Trial<'t> {
                 .or_default()
                 .push(document);
         }
-        for (step, action) in wanted.values().flat_map(BTreeMap::values) {
-            let Action::Add(added) = action else { continue };
+        for (position, step) in wanted.values().flat_map(BTreeMap::values) {
+            let Action::Add(added) = &step.action else {
+                continue;
+            };
             if unclaimed
-                .get_mut(&meaning(added))
+                .get_mut(&meaning(&step.finished(added)))
                 .and_then(Vec::pop)
                 .is_none()
             {
-                comparison.missed.push((*step, Refusal::new(DISTORTED)));
+                comparison.missed.push((*position, Refusal::new(DISTORTED)));
             }
         }
         if let Some(stray) = unclaimed.into_values().flatten().next() {
@@ -253,13 +252,14 @@ fn content<'v>(slot: &Slot, resource: &'v Value) -> Option<&'v Value> {
     }
 }
 
-fn is_done(action: &Action, after: &Value) -> bool {
-    let is = content(&action.slot(), after);
-    match action {
+fn is_done(step: &Step<usize>, after: &Value) -> bool {
+    let is = content(&step.action.slot(), after);
+    match &step.action {
         Action::Set(_, value) | Action::TakeBack(_, value) => is == value.as_ref(),
         Action::MarkSingletons(all) => is.and_then(Value::as_text) == Some(all),
         Action::Remove => *after == Value::Null,
         Action::Regenerate(new) => {
+            let new = step.finished(new);
             let has_all = |map| {
                 let mut wanted = new
                     .at(["metadata", map])

@@ -133,8 +133,8 @@ impl InPlace {
             written: original(first.workload).map_or(judged.clone(), Resource::value),
             judged,
         };
-        let actions: Vec<_> = steps.iter().map(|own| &own.step.action).collect();
-        let taken = transfer::take(resource, &first.document.value(), &actions, &wording);
+        let own: Vec<_> = steps.iter().map(|own| own.step).collect();
+        let taken = transfer::take(resource, &first.document.value(), &own, &wording);
         let taken = taken.map_err(|(slot, refusal)| transfer::refused(steps, &slot, &refusal))?;
         if taken.added.is_empty() && taken.value == Some(resource.value()) && first.step.gives_up {
             let cause = "what an earlier run wrote is in a patch, and not in its file";

@@ -14,10 +14,11 @@ use super::values_files::Reader;
 use super::view::{Document, View};
 use super::{Job, transfer};
 use crate::policy::Policy;
-use crate::report::{Error, Explanation, Finding, PassedOver, Purpose};
+use crate::report::{Deployed, Error, Explanation, Finding, PassedOver, Purpose};
 use crate::rules::Matches;
 use crate::run::charts::Shelf;
-use crate::run::engine::{self, Routine, Run, RunOptions};
+use crate::run::engine::{self, Detail, Run, RunOptions};
+use crate::run::starting_policy::Profile;
 use crate::source::{Blocked, Layout, Scope, WorkloadKey, WriteBlocker};
 use crate::write::step::Step;
 
@@ -26,6 +27,8 @@ pub(super) struct Judgement {
     /// Each with the policy that it was found under.
     pub(super) findings: Vec<(Finding, Rc<Chosen>)>,
     pub(super) workloads: Vec<Explanation>,
+    pub(super) deployed: Vec<Deployed>,
+    pub(super) profiles: Vec<Profile>,
     pub(super) passed_over: Vec<PassedOver>,
     pub(super) not_inspected: Vec<WorkloadKey>,
     /// Each policy that applied, with what its entries have met.
@@ -52,6 +55,8 @@ impl Judgement {
             .extend(findings.map(|own| (own, Rc::clone(chosen))));
         self.policies.push((Rc::clone(chosen), run.matches));
         self.workloads.append(&mut run.workloads);
+        self.deployed.append(&mut run.deployed);
+        self.profiles.append(&mut run.profiles);
         self.passed_over.append(&mut run.passed_over);
         self.not_inspected.append(&mut run.not_inspected);
     }
@@ -86,7 +91,7 @@ pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Erro
             purpose: policy.purpose(job.purpose),
             live: live.as_ref(),
             now: job.now,
-            routine: Routine::Listed,
+            detail: job.detail,
         };
         let sources = job.sources(&manifests, &scope)?;
         for release in sources
@@ -135,7 +140,7 @@ pub(super) fn transformed(
             purpose: Purpose::Transform,
             live: None,
             now: None,
-            routine: Routine::Counted,
+            detail: Detail::Counted,
         };
         let sources = Shelf::EMPTY.read(&manifests, &scope)?;
         let mut run = engine::run(&sources, &scope, options);

@@ -13,7 +13,7 @@ use super::policies::Chosen;
 use super::{Job, Writing};
 use crate::policy::Policy;
 use crate::report::{Error, Part};
-use crate::run::engine::{self, Routine, RunOptions};
+use crate::run::engine::{self, RunOptions};
 use crate::source::{Layout, Scope, WriteBlocker};
 
 pub(super) struct Loose {
@@ -83,7 +83,7 @@ pub(super) fn run(
         purpose: scope.policy.purpose(job.purpose),
         live: live.as_ref(),
         now: job.now,
-        routine: Routine::Listed,
+        detail: job.detail,
     };
     let sources = job.sources(&manifests, &scope)?;
     let mut run = engine::run(&sources, &scope, options);
@@ -110,7 +110,7 @@ pub(super) fn run(
             .file
             .as_deref()
             .and_then(|file| blockers.get(file));
-        blocker.inspect(|_| withdraw_fix(finding, &policy, blocker));
+        blocker.inspect(|_| withdraw_fix(finding, blocker));
     }
     Ok(Some(Loose {
         judgement,

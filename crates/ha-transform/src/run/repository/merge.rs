@@ -13,7 +13,9 @@ use super::judge::Judgement;
 use super::loose::Loose;
 use super::policies::{Chosen, Uses};
 use crate::policy::{Mode, Policy};
-use crate::report::{Explanation, Finding, PassedOver, Purpose, Rule, Tally};
+use crate::report::{
+    Cost, Deployed, Explanation, Finding, Occurrence, PassedOver, Purpose, Rule, Tally,
+};
 use crate::rules::{Matches, PolicyContext, judge_policy};
 use crate::run::{Outcome, Review};
 use crate::source::WorkloadKey;
@@ -22,6 +24,10 @@ pub(in crate::run) struct Merged {
     purpose: Purpose,
     edits: Edits,
     findings: IndexMap<Sameness, (Finding, Rc<Chosen>)>,
+    /// In the same order, those of each finding that has more than one.
+    occurrences: Vec<Vec<Occurrence>>,
+    deployed: Vec<Deployed>,
+    added: Cost,
     /// Tenants of one base in one build are told apart by their turn.
     workloads: IndexMap<(Explanation, usize), Explanation>,
     passed_over: IndexSet<PassedOver>,
@@ -53,6 +59,9 @@ impl Merged {
             purpose: job.purpose,
             edits,
             findings: IndexMap::new(),
+            occurrences: Vec::new(),
+            deployed: Vec::new(),
+            added: Cost::default(),
             workloads: IndexMap::new(),
             passed_over: IndexSet::new(),
             not_inspected: BTreeSet::new(),
@@ -84,6 +93,7 @@ impl Merged {
                 is_in_the_way || is_shown(&own.location)
             });
             judgement.workloads.retain(|own| is_shown(&own.location));
+            judgement.deployed.retain(|own| is_shown(&own.location));
             judgement.passed_over.retain(|own| is_shown(&own.location));
             judgement
                 .not_inspected
@@ -145,6 +155,14 @@ impl Merged {
             let known = self.workloads.entry(key).or_insert(workload);
             add_builds(&mut known.builds, build.cloned());
         }
+        for mut workload in judgement.deployed {
+            workload.build = build.cloned();
+            (self.added).add_pods(
+                workload.state.pending_replicas(),
+                workload.requests.as_ref(),
+            );
+            self.deployed.push(workload);
+        }
         self.passed_over.extend(judgement.passed_over);
         self.not_inspected.extend(judgement.not_inspected);
     }
@@ -175,12 +193,18 @@ impl Merged {
     /// It keeps the severity and names of the build in which it is worst.
     fn add_finding(&mut self, mut finding: Finding, chosen: Rc<Chosen>) {
         let key = Sameness::of(&finding);
-        let Some(known) = self.findings.get_mut(&key) else {
+        let Some((position, _, known)) = self.findings.get_full_mut(&key) else {
+            self.occurrences.push(Vec::new());
             self.findings.insert(key, (finding, chosen));
             return;
         };
-        let cause = fault_and_cause(&finding).1;
-        let is_told = cause == fault_and_cause(&known.0).1
+        let occurrences = &mut self.occurrences[position];
+        if occurrences.is_empty() {
+            *occurrences = known.0.occurrences();
+        }
+        occurrences.extend(finding.occurrences());
+        let cause = finding.fault_and_obstacle().1.unwrap_or_default();
+        let is_told = cause == known.0.fault_and_obstacle().1.unwrap_or_default()
             || known.0.notes.iter().any(|own| own.ends_with(cause));
         if let Some(build) = finding.builds.first().filter(|_| !is_told) {
             known.0.notes.push(format!("in {build}, {cause}"));
@@ -195,12 +219,12 @@ impl Merged {
     /// The findings, and whether any of them fails the run. One that fails fixes nothing.
     fn conclude(&mut self) -> (Vec<Finding>, bool) {
         let purpose_of = |chosen: &Chosen| chosen.policy.purpose(self.purpose);
-        let failed = self.findings.values().any(|(finding, chosen)| {
-            finding.fails(
-                purpose_of(chosen),
-                chosen.policy.fail_on(purpose_of(chosen)),
-            )
-        });
+        let mut failed = false;
+        for ((finding, chosen), all) in self.findings.values_mut().zip(self.occurrences.drain(..)) {
+            finding.weight.fail_on = chosen.policy.fail_on(purpose_of(chosen));
+            finding.weight.occurrences = all.into();
+            failed |= finding.fails(purpose_of(chosen));
+        }
         let all = std::mem::take(&mut self.findings).into_values();
         let open = all.filter(|(finding, chosen)| !failed || finding.is_open(purpose_of(chosen)));
         (open.map(|(finding, _)| finding).collect(), failed)
@@ -216,6 +240,7 @@ impl Merged {
         Outcome {
             findings,
             routine: Tally::default(),
+            added: if failed { Cost::default() } else { self.added },
             fail_on: fail_on.unwrap_or(Severity::Error),
             failed,
             is_resource_list: false,
@@ -235,6 +260,8 @@ impl Merged {
             failed,
             policies: self.uses.into_list(),
             not_inspected: self.not_inspected.len(),
+            added: self.added,
+            deployed: self.deployed,
             workloads: self.workloads.into_values().collect(),
             passed_over: self.passed_over.into_iter().collect(),
         }
@@ -254,7 +281,7 @@ impl Sameness {
     fn of(finding: &Finding) -> Self {
         // A resource is written as its kind and its name.
         let is_kind = |word: &str| word.starts_with(char::is_uppercase);
-        let words: Vec<_> = fault_and_cause(finding).0.split(' ').collect();
+        let words: Vec<_> = finding.fault_and_obstacle().0.split(' ').collect();
         let before = [""].into_iter().chain(words.iter().copied());
         let kept = words
             .iter()
@@ -269,11 +296,4 @@ impl Sameness {
             fault: kept.map(|(word, _)| *word).collect(),
         }
     }
-}
-
-/// What is wrong, and why that is not fixed. Builds that share the one may differ in the other.
-fn fault_and_cause(finding: &Finding) -> (&str, &str) {
-    let parts = finding.message.split_once("; ");
-    let parts = parts.filter(|_| finding.rule.is_fixable());
-    parts.unwrap_or((&finding.message, ""))
 }

@@ -25,6 +25,7 @@ mod policies;
 mod proposals;
 mod settle;
 mod strays;
+mod survey;
 mod transfer;
 mod values_files;
 mod variables;
@@ -50,6 +51,7 @@ use self::policies::Policies;
 pub use self::policies::PolicyUse;
 use self::strays::Strays;
 use super::charts::Shelf;
+use super::engine::Detail;
 use crate::policy::{self, Policy};
 use crate::report::{Error, Purpose};
 use crate::source::{Scope, Sources};
@@ -77,6 +79,7 @@ pub(super) struct Job<'r> {
     /// More files that are neither judged nor edited.
     context: HashSet<String>,
     purpose: Purpose,
+    detail: Detail,
     writing: Writing,
     now: Option<SystemTime>,
 }
@@ -96,6 +99,7 @@ impl<'r> Job<'r> {
             charts: None,
             context: HashSet::new(),
             purpose: Purpose::Review,
+            detail: Detail::Listed,
             writing: Writing::InPlace,
             now,
         }

@@ -10,7 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 use kustomize_krm::{Location, Manifests, Path, Resource};
 use serde::Serialize;
 
-use crate::policy::{self, GROUP, Policy, is_policy, runs_us};
+use crate::policy::{self, GROUP, Policy, is_baseline, is_policy, runs_us};
 use crate::report::Error;
 
 /// A policy that was found in a repository, or the lack of one, and what it applied to.
@@ -324,6 +324,7 @@ impl Config {
             }
             Err(_) => return None,
         };
+        manifests.resources().next()?;
         let is_flat = |own: Resource<'_>| {
             is_wired
                 && own.kind() == "ConfigMap"
@@ -333,12 +334,12 @@ impl Config {
             let read = || Policy::read(resource).map(Option::unwrap_or_default);
             if is_policy(resource) || is_flat(resource) {
                 config.policy = Some((resource.location(&Path::default()), read()));
-            } else if resource.group() == GROUP {
+            } else if resource.group() == GROUP && !is_baseline(resource) {
                 config.maps = config.maps.and_then(|all| Ok(all.then(read()?)));
             }
             config.is_pure &= resource.group() == GROUP;
         }
-        (config.policy.is_some() || config.has_maps()).then_some(config)
+        (config.policy.is_some() || config.has_maps() || config.is_pure).then_some(config)
     }
 
     fn has_maps(&self) -> bool {

@@ -35,6 +35,21 @@ pub(super) struct Transferred {
 pub(super) fn take(
     resource: Resource<'_>,
     judged: &Value,
+    steps: &[&Step<usize>],
+    wording: &Wording,
+) -> Result<Transferred, (Slot, Refusal)> {
+    let actions: Vec<_> = steps.iter().map(|own| &own.action).collect();
+    let mut taken = take_actions(resource, judged, &actions, wording)?;
+    if steps.iter().any(|own| own.disowns) {
+        taken.value = taken.value.map(record::disowned);
+        taken.added = taken.added.into_iter().map(record::disowned).collect();
+    }
+    Ok(taken)
+}
+
+fn take_actions(
+    resource: Resource<'_>,
+    judged: &Value,
     actions: &[&Action],
     wording: &Wording,
 ) -> Result<Transferred, (Slot, Refusal)> {
@@ -119,26 +134,24 @@ pub(super) fn to_documents(documents: Vec<Document>, steps: &[Step<usize>]) -> V
             .entry(step.resource)
             .or_insert_with(new)
             .1
-            .push(&step.action);
+            .push(step);
     }
     let mut all = Vec::new();
     for (position, document) in documents.into_iter().enumerate() {
-        let taken = by_document
-            .remove(&position)
-            .and_then(|(workload, actions)| {
-                let wording = Wording {
-                    judged: workload.clone(),
-                    written: workload,
-                };
-                let manifests = Manifests::parse([Source::new(&*document.text)]).ok()?;
-                take(
-                    manifests.resources().next()?,
-                    &document.value(),
-                    &actions,
-                    &wording,
-                )
-                .ok()
-            });
+        let taken = by_document.remove(&position).and_then(|(workload, steps)| {
+            let wording = Wording {
+                judged: workload.clone(),
+                written: workload,
+            };
+            let manifests = Manifests::parse([Source::new(&*document.text)]).ok()?;
+            take(
+                manifests.resources().next()?,
+                &document.value(),
+                &steps,
+                &wording,
+            )
+            .ok()
+        });
         let Some(Transferred { value, added }) = taken else {
             all.push(document);
             continue;

@@ -138,22 +138,23 @@ fn agrees(case: &Case<'_>, reader: &Reader, step: &Step<usize>) -> bool {
 
 /// Adds the files' new texts to the `edits`, which may have changed the same kustomization.
 pub(super) fn write(cases: &[Case<'_>], edits: &mut Edits) -> Result<(), Error> {
-    let mut by_file = BTreeMap::<_, (&ValuesFile, Vec<&Action>)>::new();
+    let mut by_file = BTreeMap::<_, (&ValuesFile, Vec<&Step<usize>>)>::new();
     for step in cases.iter().flat_map(|own| &own.judgement.steps) {
         let Some(file) = &step.values_file else {
             continue;
         };
-        let (_, actions) = by_file.entry(file.key()).or_insert((file, Vec::new()));
-        actions.extend((!actions.contains(&&step.action)).then_some(&step.action));
+        let (_, steps) = by_file.entry(file.key()).or_insert((file, Vec::new()));
+        let is_repeat = steps.iter().any(|own| own.action == step.action);
+        steps.extend((!is_repeat).then_some(step));
     }
-    for (ValuesFile { file, entry }, actions) in by_file.into_values() {
+    for (ValuesFile { file, entry }, steps) in by_file.into_values() {
         let old = edits
             .get(&file.path)
             .cloned()
             .flatten()
             .unwrap_or(file.text().to_owned());
         let text = ValuesText::new(Source::named(&file.path, &old), *entry);
-        let new = text.write(&taken(text.read()?, &actions))?;
+        let new = text.write(&taken(text.read()?, &steps))?;
         if new != old {
             edits.insert(file.path.clone(), Some(new));
         }
@@ -161,20 +162,20 @@ pub(super) fn write(cases: &[Case<'_>], edits: &mut Edits) -> Result<(), Error> 
     Ok(())
 }
 
-fn taken(document: Value, actions: &[&Action]) -> Value {
+fn taken(document: Value, steps: &[&Step<usize>]) -> Value {
     let no_selector = Selector::default();
     let Ok(mut draft) = Draft::of(document.clone(), Recorded::Keep, &no_selector, &|_| false)
     else {
         return document;
     };
-    draft.take_back(actions.iter().filter_map(|action| match action {
+    draft.take_back(steps.iter().filter_map(|step| match &step.action {
         Action::TakeBack(field, _) => Some(field),
         _ => None,
     }));
     // Each release that shares the file lists its own.
     let mut singletons = BTreeSet::new();
-    for action in actions {
-        match action {
+    for step in steps {
+        match &step.action {
             Action::Set(field, value) => _ = draft.set(field.clone(), value.clone()),
             Action::Forget => draft.forget(),
             Action::MarkSingletons(all) => singletons.extend(all.split(',')),
@@ -183,6 +184,9 @@ fn taken(document: Value, actions: &[&Action]) -> Value {
     }
     if !singletons.is_empty() {
         draft.annotate(SINGLETONS, Vec::from_iter(singletons).join(","));
+    }
+    if steps.iter().any(|own| own.disowns) {
+        draft.forget();
     }
     draft.into_value()
 }

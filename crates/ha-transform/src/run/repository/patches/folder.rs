@@ -6,6 +6,7 @@ use std::sync::Arc;
 use gitops_render::{Build, Edits, File, Root, path};
 use kustomize_krm::{Error, Manifests, Resource, Source, Value};
 
+use crate::policy::literal;
 use crate::run::repository::Job;
 use crate::run::repository::proposals::Selection;
 
@@ -38,7 +39,6 @@ impl Contents {
             return;
         };
         // kustomize takes a target for a regular expression, and wants transformers to differ in name.
-        let literal = |text: &str| regex::escape(text).replace("\\-", "-");
         let target = [
             (
                 "group",

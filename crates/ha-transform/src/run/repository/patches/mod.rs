@@ -11,7 +11,7 @@ mod targets;
 use std::collections::{BTreeSet, HashMap};
 
 use gitops_render::{Build, Edits, Environment, Root, path};
-use kustomize_krm::{Manifests, Source, Value};
+use kustomize_krm::{Location, Manifests, Source, Value};
 
 pub(super) use self::existing::Existing;
 use self::folder::Contents;
@@ -178,8 +178,8 @@ fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Re
         judged: first.workload.value(),
         written,
     };
-    let actions: Vec<_> = steps.iter().map(|own| &own.step.action).collect();
-    let taken = transfer::take(resource, &first.document.value(), &actions, &wording);
+    let own: Vec<_> = steps.iter().map(|own| own.step).collect();
+    let taken = transfer::take(resource, &first.document.value(), &own, &wording);
     let taken = taken.map_err(|(slot, refusal)| transfer::refused(steps, &slot, &refusal))?;
     let old = resource.value();
     let touches_pods = |new| changes_common_annotation(&old, new);
@@ -259,14 +259,8 @@ pub(super) fn forget_fixes_in_place(cases: &mut [Case<'_>], edits: &Edits) {
             .flat_map(|build| &build.roots);
         let changed = roots.filter(|root| folder::first_changed(root, edits).is_some());
         let files: BTreeSet<_> = changed.flat_map(|root| root.inputs.iter()).collect();
-        let is_changed = |own: &Finding| {
-            own.location
-                .file
-                .as_ref()
-                .is_some_and(|own| files.contains(own))
-        };
-        case.judgement
-            .findings
-            .retain(|(own, _)| !own.fixable || is_changed(own));
+        let is_changed = |own: &Location| own.file.as_ref().is_some_and(|own| files.contains(own));
+        (case.judgement.findings).retain(|(own, _)| !own.fixable || is_changed(&own.location));
+        (case.judgement.deployed).retain(|own| is_changed(&own.location));
     }
 }

@@ -1,0 +1,140 @@
+//! What a repository shows of itself, for a starting policy.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use gitops_render::{Edits, Environment, Method, Reach, Rendering, path};
+
+use super::{Job, loose};
+use crate::report::Error;
+use crate::run::engine::Detail;
+use crate::run::starting_policy::Survey;
+
+const FIXTURE_FOLDERS: [&str; 10] = [
+    "test",
+    "tests",
+    "testdata",
+    "test-data",
+    "fixtures",
+    "e2e",
+    "examples",
+    "samples",
+    "docs",
+    "hack",
+];
+/// In one of these, `test` is an environment.
+const ENVIRONMENT_FOLDERS: [&str; 6] = [
+    "overlays",
+    "clusters",
+    "env",
+    "envs",
+    "environments",
+    "stages",
+];
+/// So it is beside one that starts like these.
+const ENVIRONMENTS: [&str; 5] = ["prod", "prd", "stag", "base", "dev"];
+
+impl Job<'_> {
+    /// It only judges, and tries no edit.
+    pub(in crate::run) fn survey(mut self) -> Result<Survey, Error> {
+        self.detail = Detail::Profiled;
+        let mut rendering = self.render(Reach::Given, &Edits::new());
+        let fixtures = self.fixtures(&rendering);
+        let is_left = |own: &str| !fixtures.iter().any(|folder| path::is_within(own, folder));
+        (rendering.environments).retain(|own| own.is_given && is_left(&own.folder));
+        rendering.loose.retain(|own| is_left(&own.path));
+
+        let cases = self.cases(&rendering, None)?;
+        let loose = loose::run(&self, &rendering, None)?;
+        let judgements = cases.into_iter().map(|own| own.judgement);
+        let (mut profiles, mut not_inspected) = (Vec::new(), BTreeSet::new());
+        for judgement in judgements.chain(loose.map(|own| own.judgement)) {
+            profiles.extend(judgement.profiles);
+            not_inspected.extend(judgement.not_inspected);
+        }
+        profiles.retain(|own| !own.file.as_ref().is_some_and(|file| self.is_excluded(file)));
+        Ok(Survey {
+            profiles,
+            not_inspected: not_inspected.len(),
+            clusters: clusters(&rendering.environments),
+            fixtures,
+        })
+    }
+
+    /// The outermost folders with such a name that no build outside them reads. None, if they are all there is.
+    fn fixtures(&self, rendering: &Rendering) -> BTreeSet<String> {
+        let environments = || rendering.environments.iter();
+        let roots = environments()
+            .filter(|own| own.is_given)
+            .map(|own| own.folder.as_str());
+        let loose = rendering
+            .loose
+            .iter()
+            .filter(|own| !self.policies.is_only_config(own));
+        let places: BTreeSet<_> = roots
+            .chain(loose.map(|own| path::parent(&own.path)))
+            .collect();
+        let folders: BTreeSet<_> = places.iter().flat_map(|own| path::ancestors(own)).collect();
+        let is_environment = |folder: &str| {
+            let parent = path::parent(folder);
+            let mut siblings = folders.iter().filter(|own| path::parent(own) == parent);
+            let is_named_so = |own: &&str| {
+                ENVIRONMENTS
+                    .iter()
+                    .any(|start| path::name(own).starts_with(start))
+            };
+            ENVIRONMENT_FOLDERS.contains(&path::name(parent))
+                || (["test", "e2e"].contains(&path::name(folder)) && siblings.any(is_named_so))
+        };
+        let mut fixtures = BTreeSet::<String>::new();
+        for &folder in &folders {
+            let is_candidate = FIXTURE_FOLDERS.contains(&path::name(folder))
+                && !(self.repository.given_paths().iter()).any(|own| path::is_within(own, folder))
+                && !fixtures.iter().any(|outer| path::is_within(folder, outer));
+            if is_candidate && !is_environment(folder) {
+                fixtures.insert(folder.to_owned());
+            }
+        }
+        // One that turns out to be used may use another in its turn.
+        while let Some(used) = used_from_outside(&fixtures, &rendering.environments) {
+            fixtures.remove(&used);
+        }
+        let is_fixture = |own: &&str| fixtures.iter().any(|folder| path::is_within(own, folder));
+        if places.iter().all(is_fixture) {
+            fixtures.clear();
+        }
+        fixtures
+    }
+}
+
+fn used_from_outside(fixtures: &BTreeSet<String>, environments: &[Environment]) -> Option<String> {
+    let around = |own: &str| path::ancestors(own).find_map(|folder| fixtures.get(folder));
+    let outside = environments
+        .iter()
+        .filter(|own| around(&own.folder).is_none());
+    let mut inputs = outside
+        .flat_map(|own| &own.builds)
+        .flat_map(|own| &own.inputs);
+    inputs.find_map(|own| around(own)).cloned()
+}
+
+/// A folder that the policy names is built as Flux would, so one that is read in another way is left to be found.
+fn clusters(environments: &[Environment]) -> BTreeMap<String, String> {
+    let is_cluster = |own: &&Environment| match &own.builds[..] {
+        [entry, applied @ ..] => {
+            entry.folder == own.folder
+                && matches!(entry.method, Method::Kustomization(_) | Method::Generated)
+                && applied.iter().any(|own| own.applier.is_some())
+        }
+        [] => false,
+    };
+    let folders: BTreeSet<_> = (environments.iter().filter(is_cluster))
+        .map(|own| path::shown(&own.folder))
+        .collect();
+    let names: HashSet<_> = folders.iter().map(|own| path::name(own)).collect();
+    let is_short = names.len() == folders.len();
+    let named = |folder: &str| {
+        let name = if is_short { path::name(folder) } else { folder };
+        (name.to_owned(), folder.to_owned())
+    };
+    folders.iter().copied().map(named).collect()
+}
