@@ -125,14 +125,11 @@ fn utilisation_needs_a_request_of_every_container_that_keeps_running() {
 
 #[test]
 fn whatever_supplies_a_request_will_do() {
-    let range = |item: &str| {
-        object("v1", "LimitRange", "team").spec(&format!("limits: [{{type: Container, {item}}}]"))
-    };
     for mut objects in [
         vec![web().container("resources: {limits: {cpu: 1}}")],
         vec![web().pod("resources: {requests: {cpu: 1}}")],
-        vec![web(), range("defaultRequest: {cpu: 1}")],
-        vec![web(), range("max: {cpu: 1}")],
+        vec![web(), limit_range("defaultRequest: {cpu: 1}")],
+        vec![web(), limit_range("max: {cpu: 1}")],
         vec![web(), vpa("updateMode: Initial")],
     ] {
         objects.push(hpa(BOUNDS));
@@ -141,8 +138,8 @@ fn whatever_supplies_a_request_will_do() {
     run("cluster: {requestFloor: {cpu: 10m}}", &[web(), hpa(BOUNDS)])
         .is_silent_on("autoscaler-without-requests");
     for other in [
-        range("default: {memory: 1Gi}"),
-        range("max: {cpu: 1}").namespace("b"),
+        limit_range("default: {memory: 1Gi}"),
+        limit_range("max: {cpu: 1}").namespace("b"),
         vpa("updateMode: 'Off'"),
     ] {
         check(&[web().namespace("a"), hpa(BOUNDS), other]).reports(RULE, "cpu");

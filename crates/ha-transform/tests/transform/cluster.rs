@@ -152,7 +152,8 @@ fn mistakes_in_these_fields_are_explained() {
 #[test]
 fn more_nodes_than_kubernetes_supports_are_refused() {
     let policy = |count| {
-        format!("apiVersion: ha-transform.dev/v1\nkind: HighAvailability\nspec: {{cluster: {{nodes: [{{name: a}}, {{name: b, count: {count}}}]}}}}").parse::<ha_transform::Policy>()
+        let pools = format!("[{{name: a}}, {{name: b, count: {count}}}]");
+        policy_text(&format!("cluster: {{nodes: {pools}}}")).parse::<Policy>()
     };
     assert!(policy(4999).is_ok());
     assert!(

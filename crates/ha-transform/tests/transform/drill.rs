@@ -137,9 +137,6 @@ fn requests_add_up_as_the_scheduler_adds_them() {
         "{{name: side, restartPolicy: Always, {}}}",
         requests("50Mi")
     );
-    let range = |fields: &str| {
-        object("v1", "LimitRange", "team").spec(&format!("limits: [{{type: Container, {fields}}}]"))
-    };
     let runtime = object("node.k8s.io/v1", "RuntimeClass", "sandbox")
         .with("overhead: {podFixed: {memory: 20Mi}}");
     for (objects, expected) in [
@@ -160,22 +157,22 @@ fn requests_add_up_as_the_scheduler_adds_them() {
         (
             vec![
                 web().container("resources: {limits: {memory: 64Mi}}"),
-                range("defaultRequest: {memory: 10Mi}"),
+                limit_range("defaultRequest: {memory: 10Mi}"),
             ],
             64,
         ),
         (
             vec![
                 web(),
-                range("defaultRequest: {memory: 10Mi}, default: {memory: 30Mi}"),
+                limit_range("defaultRequest: {memory: 10Mi}, default: {memory: 30Mi}"),
             ],
             10,
         ),
-        (vec![web(), range("max: {memory: 30Mi}")], 30),
+        (vec![web(), limit_range("max: {memory: 30Mi}")], 30),
         (
             vec![
                 web().namespace("a"),
-                range("max: {memory: 30Mi}").namespace("b"),
+                limit_range("max: {memory: 30Mi}").namespace("b"),
             ],
             0,
         ),
@@ -183,7 +180,7 @@ fn requests_add_up_as_the_scheduler_adds_them() {
     ] {
         assert_eq!(memory_of("", &objects), expected, "{}", stream(&objects));
     }
-    as_written("", &[main(), range("min: {memory: 200Mi}")]).has(
+    as_written("", &[main(), limit_range("min: {memory: 200Mi}")]).has(
         Fit,
         Unschedulable,
         "LimitRange team refuses its pods",

@@ -3,10 +3,6 @@
 use crate::fixtures::*;
 use crate::harness::{check, entry, run};
 
-fn two() -> Object {
-    web().spec("replicas: 2")
-}
-
 fn spread(extra: &str) -> Object {
     two().pod(&format!(
         "topologySpreadConstraints: [{}]",

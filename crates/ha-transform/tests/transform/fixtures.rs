@@ -41,6 +41,10 @@ impl Object {
         self.under("spec: {template: {metadata: {labels: {%}}}}", entries)
     }
 
+    pub(crate) fn pod_annotations(self, entries: &str) -> Self {
+        self.under("spec: {template: {metadata: {annotations: {%}}}}", entries)
+    }
+
     pub(crate) fn container(mut self, entries: &str) -> Self {
         let container = &mut self.0["spec"]["template"]["spec"]["containers"][0];
         *container = Self(container.clone()).with(entries).0;
@@ -86,6 +90,10 @@ pub(crate) fn web() -> Object {
     workload("Deployment", "web")
 }
 
+pub(crate) fn two() -> Object {
+    web().spec("replicas: 2")
+}
+
 pub(crate) fn stateful_web() -> Object {
     workload("StatefulSet", "web")
 }
@@ -116,6 +124,10 @@ pub(crate) fn pdb(limit: &str) -> Object {
     object("policy/v1", "PodDisruptionBudget", "own")
         .spec("selector: {matchLabels: {app: web}}")
         .spec(limit)
+}
+
+pub(crate) fn limit_range(fields: &str) -> Object {
+    object("v1", "LimitRange", "team").spec(&format!("limits: [{{type: Container, {fields}}}]"))
 }
 
 pub(crate) fn claim(mode: &str) -> Object {

@@ -301,12 +301,7 @@ fn a_name_counts_for_less_behind_a_service_and_a_config_mount_is_no_data() {
 
 #[test]
 fn a_collector_is_held_unless_its_config_elects() {
-    let with_config = |text: &str| {
-        [
-            web_mounting("configMap: {name: settings}", ""),
-            config_map(&format!("config.yaml: \"{text}\"")),
-        ]
-    };
+    let with_config = |text| web_with_config("config.yaml", text);
     assert_role(
         &with_config("scrape_configs: []"),
         Role::Hold,
@@ -314,7 +309,7 @@ fn a_collector_is_held_unless_its_config_elects() {
     );
     assert_role(&with_config("leaderElection: {}"), Role::Hold, "is off");
     assert_role(
-        &with_config("scrape_configs: []\\nleaderElection:\\n  enabled: true"),
+        &with_config("scrape_configs: []\nleaderElection:\n  enabled: true"),
         Role::Controller,
         "leaderElection.enabled: true",
     );

@@ -68,11 +68,7 @@ fn the_drill_sees_a_pod_return_and_a_pod_stay() {
 
 #[test]
 fn an_annotation_against_eviction_is_reported_where_a_budget_does_its_work() {
-    let annotated = |entry: &str| {
-        web().spec(&format!(
-            "template: {{metadata: {{annotations: {{{entry}}}}}}}"
-        ))
-    };
+    let annotated = |entries: &str| web().pod_annotations(entries);
     let karpenter = || annotated("karpenter.sh/do-not-disrupt: 'true'");
     check(&[karpenter()]).reports("info[unevictable-pod]", "Karpenter");
     check(&[

@@ -21,9 +21,7 @@ pub(crate) fn node_sets(sets: &str) -> Object {
 }
 
 fn knative(annotations: &str) -> Object {
-    lone("hello").spec(&format!(
-        "template: {{metadata: {{annotations: {{{annotations}}}}}}}"
-    ))
+    lone("hello").pod_annotations(annotations)
 }
 
 #[test]

@@ -5,11 +5,7 @@ use ha_transform::{Rule, Source, Transformer};
 
 use crate::fixtures::*;
 use crate::harness::{check, run};
-use crate::releases::release;
-
-fn at(chart: &str, version: &str) -> Object {
-    release(chart, "").spec(&format!("chart: {{spec: {{version: '{version}'}}}}"))
-}
+use crate::releases::{at, release};
 
 #[test]
 fn a_map_is_applied_only_to_versions_that_it_was_seen_to_fit() {

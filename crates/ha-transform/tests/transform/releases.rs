@@ -18,8 +18,8 @@ pub(crate) fn release(chart: &str, values: &str) -> Object {
     }
 }
 
-fn at_version(version: &str) -> Object {
-    release("cert-manager", "").spec(&format!("chart: {{spec: {{version: '{version}'}}}}"))
+pub(crate) fn at(chart: &str, version: &str) -> Object {
+    release(chart, "").spec(&format!("chart: {{spec: {{version: '{version}'}}}}"))
 }
 
 /// The text of each patch in the release's post-renderers.
@@ -352,10 +352,10 @@ fn another_major_version_is_left_alone() {
         "${version:=v1.21.1}",
         "1.0.0 - 1.30.0",
     ] {
-        run("", &[at_version(version)]).has("spec.values.replicaCount", "2");
+        run("", &[at("cert-manager", version)]).has("spec.values.replicaCount", "2");
     }
     for version in ["2.0.0", "v3.x", ">=2.0.0", "<3", "${version}"] {
-        run("", &[at_version(version)])
+        run("", &[at("cert-manager", version)])
             .is_unchanged()
             .reports("info[untrusted-chart-map]", "was tried on");
     }

@@ -85,16 +85,14 @@ fn a_quota_for_other_pods_is_no_limit() {
 
 #[test]
 fn a_quota_counts_pod_level_resources_as_the_api_server_does() {
-    const UNAVAILABLE: &str = "spec.strategy.rollingUpdate.maxUnavailable";
-    let quota =
-        || object("v1", "ResourceQuota", "q").spec("hard: {requests.cpu: 4, requests.memory: 1Gi}");
+    let quota = || quota("hard: {requests.cpu: 4, requests.memory: 1Gi}");
     let limited = || web().pod("resources: {limits: {cpu: 2}}");
     let modest = limited().container("resources: {requests: {cpu: 100m}}");
     run("", &[modest, quota()])
-        .has(UNAVAILABLE, "0")
+        .has(DOWN, "0")
         .is_silent_on("over-capacity");
     run("", &[limited(), quota()])
-        .has(UNAVAILABLE, "1")
+        .has(DOWN, "1")
         .is_silent_on("over-capacity");
     run("", &[web(), quota()]).reports("warning[over-capacity]", "every container");
 }

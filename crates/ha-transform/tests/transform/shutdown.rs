@@ -93,11 +93,7 @@ fn the_grace_period_outlasts_a_native_sidecars_sleep() {
 
 #[test]
 fn an_injected_proxy_that_would_exit_first_is_reported() {
-    let annotated = |entries: &str| {
-        web().spec(&format!(
-            "template: {{metadata: {{annotations: {{{entries}}}}}}}"
-        ))
-    };
+    let annotated = |entries: &str| web().pod_annotations(entries);
     let injected = |entries: &str| annotated(entries).pod_labels("sidecar.istio.io/inject: 'true'");
     let mesh =
         object("v1", "Namespace", "shop").with("metadata: {labels: {istio-injection: enabled}}");

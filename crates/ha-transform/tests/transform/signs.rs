@@ -233,11 +233,7 @@ fn an_embedded_scheduler_is_known_in_all_its_spellings() {
 
 #[test]
 fn a_fixed_address_holds_under_any_network_plugin() {
-    let annotated = |entry: &str| {
-        web().spec(&format!(
-            "template: {{metadata: {{annotations: {{{entry}}}}}}}"
-        ))
-    };
+    let annotated = |entries: &str| web().pod_annotations(entries);
     for entry in [
         r#"k8s.v1.cni.cncf.io/networks: '[{"name": "lan", "ips": ["192.0.2.10/24"]}]'"#,
         r#"v1.multus-cni.io/default-network: '[{"name": "lan", "mac": "02:00:00:00:00:01"}]'"#,
