@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
 use tempfile::TempDir;
@@ -42,6 +42,16 @@ pub(crate) struct Finished {
     pub(crate) stderr: String,
 }
 
+impl From<Output> for Finished {
+    fn from(output: Output) -> Self {
+        Self {
+            code: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
 impl Finished {
     #[track_caller]
     pub(crate) fn exits(self, code: i32) -> Self {
@@ -62,6 +72,14 @@ impl Finished {
     #[track_caller]
     pub(crate) fn ok(self) -> String {
         self.exits(0).stdout
+    }
+
+    /// Those of a report in JSON.
+    #[track_caller]
+    pub(crate) fn findings(&self) -> Vec<serde_json::Value> {
+        let report = serde_json::from_str::<serde_json::Value>(&self.stdout);
+        let report = report.unwrap_or_else(|_| panic!("{}", self.stderr));
+        report["findings"].as_array().unwrap().clone()
     }
 }
 
@@ -99,11 +117,7 @@ pub(crate) fn run_in(folder: &Path, command: &str, stdin: &[u8]) -> Finished {
         scope.spawn(move || pipe.write_all(stdin).is_ok());
         child.wait_with_output().unwrap()
     });
-    Finished {
-        code: output.status.code(),
-        stdout: String::from_utf8(output.stdout).unwrap(),
-        stderr: String::from_utf8(output.stderr).unwrap(),
-    }
+    output.into()
 }
 
 /// A folder of its own for one test.
@@ -163,10 +177,8 @@ impl Sandbox {
     /// Those of `check` with these arguments, as JSON.
     #[track_caller]
     pub(crate) fn findings(&self, arguments: &str) -> Vec<serde_json::Value> {
-        let finished = self.run(&format!("ha-transform check --format json {arguments}"));
-        let report = serde_json::from_str::<serde_json::Value>(&finished.stdout);
-        let report = report.unwrap_or_else(|_| panic!("{}", finished.stderr));
-        report["findings"].as_array().unwrap().clone()
+        self.run(&format!("ha-transform check --format json {arguments}"))
+            .findings()
     }
 
     /// Each finding's rule and message.

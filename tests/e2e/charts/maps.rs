@@ -19,10 +19,7 @@ fn with_map() -> Sandbox {
 }
 
 fn release(chart: &str, version: &str, spec: &str) -> String {
-    format!(
-        "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: shop, namespace: flux}}\n\
-         spec:\n  chart: {{spec: {{chart: {chart}, version: '{version}'}}}}\n  {spec}\n"
-    )
+    super::release(&format!("{chart}, version: '{version}'"), spec)
 }
 
 #[test]

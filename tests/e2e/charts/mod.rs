@@ -153,9 +153,7 @@ fn assert_sound(sandbox: &Sandbox, deployed: &str) {
 /// Those of `check` on standard input, with these arguments.
 fn findings(sandbox: &Sandbox, input: &str, arguments: &str) -> Vec<Value> {
     let command = format!("ha-transform check --format json {arguments}");
-    let report: Value =
-        serde_json::from_str(&sandbox.pipe(input, command.trim_end()).stdout).unwrap();
-    report["findings"].as_array().unwrap().clone()
+    sandbox.pipe(input, command.trim_end()).findings()
 }
 
 /// The message of the only finding of a rule.

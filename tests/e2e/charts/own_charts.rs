@@ -94,10 +94,7 @@ fn an_entry_of_helm_charts_gets_its_values_where_they_win() {
 #[ignore = "needs helm and kustomize"]
 fn an_overlays_patch_of_what_a_chart_renders_is_judged() {
     let patch = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: shop-plain}, spec: {strategy: {type: Recreate}}}";
-    let sandbox = inflating("valuesFile: values.yaml").with(
-        "prod/kustomization.yaml",
-        format!("resources: [../base]\npatches: [{{patch: '{patch}'}}]\n"),
-    );
+    let sandbox = with_overlay(&format!("patches: [{{patch: '{patch}'}}]"));
     let before = sandbox.files("base");
     sandbox
         .run("ha-transform render --in-place base prod")

@@ -2,7 +2,8 @@
 
 use pretty_assertions::assert_eq;
 
-use crate::support::{Sandbox, all_of, deployment, policy};
+use super::built;
+use crate::support::{Sandbox, deployment, policy};
 
 /// One overlay sets tolerations of its own, and the other does not.
 fn repository() -> Sandbox {
@@ -23,11 +24,7 @@ fn repository() -> Sandbox {
 }
 
 fn tolerations(sandbox: &Sandbox, root: &str) -> usize {
-    let built = all_of(
-        "Deployment",
-        &sandbox.run(&format!("kustomize build {root}")).ok(),
-    );
-    built[0]["spec"]["template"]["spec"]["tolerations"]
+    built(sandbox, root, "Deployment")[0]["spec"]["template"]["spec"]["tolerations"]
         .as_sequence()
         .map_or(0, Vec::len)
 }
