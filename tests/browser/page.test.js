@@ -145,7 +145,11 @@ test("each build of a repository can be chosen", async (t) => {
   const page = await open(t, "", ["--as-written", "examples/kustomize"]);
   const builds = await page.locator("#build option").allInnerTexts();
   assert.ok(builds.length > 1, String(builds));
+  await page.getByLabel("Find a node or workload").fill("staging-web");
+  assert.equal(await page.locator("#map .found").count(), 0);
   await page.getByLabel("Build").selectOption({ index: 1 });
+  assert.ok((await page.locator("#map .found").count()) > 0);
+  await page.getByLabel("Find a node or workload").fill("");
   assert.match(await page.locator("#premises").innerText(), /Rehearsing the manifests as written/);
   assert.equal(await page.locator(".node").count(), 3);
 });

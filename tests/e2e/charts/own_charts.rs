@@ -158,7 +158,8 @@ fn a_value_that_an_alias_passes_on_is_not_called_dead() {
         "--charts charts",
     );
     assert!(
-        found.iter().all(|own| own["rule"] != "unapplied-setting"),
+        found.iter().any(|own| own["workload"] == "web")
+            && found.iter().all(|own| own["rule"] != "unapplied-setting"),
         "{found:#?}"
     );
 }

@@ -161,11 +161,12 @@ fn under_flux_a_name_may_be_a_variable_and_a_root_may_lie_in_a_scanned_folder() 
         ["${APP}"; 2]
     );
     assert_eq!(sandbox.read("apps/loose.yaml"), deployment("loose"));
+    let findings = sandbox.findings(".");
     assert!(
-        sandbox
-            .findings(".")
-            .iter()
-            .all(|own| own["resource"]["name"] == "loose")
+        !findings.is_empty()
+            && findings
+                .iter()
+                .all(|own| own["resource"]["name"] == "loose")
     );
 }
 

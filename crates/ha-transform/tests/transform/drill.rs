@@ -96,7 +96,7 @@ fn as_written_takes_an_earlier_runs_work_as_it_stands() {
         .drill([Source::new(hardened)], Setup::new().as_written())
         .unwrap();
     assert!(
-        report.outcomes.iter().all(|outcome| outcome.verdict == Ok),
+        !report.outcomes.is_empty() && report.outcomes.iter().all(|outcome| outcome.verdict == Ok),
         "{report:#?}"
     );
 }

@@ -46,6 +46,7 @@ fn lowering_what_an_earlier_run_raised_has_a_note() {
         "lowers the count from 2 to 1",
     );
     let raised = run("", &[web()]).then("defaults: {minReplicas: 3}");
+    raised.reports("info[stale-change]", "");
     assert!(
         raised
             .findings

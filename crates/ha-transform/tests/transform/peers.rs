@@ -253,12 +253,13 @@ fn what_cannot_be_seen_is_said_and_never_fixed() {
 
 #[test]
 fn the_policy_goes_when_nothing_restricts_the_members_any_more() {
-    let mut fixed = run("", &[members(), policy("deny", DENY_ALL)]);
-    fixed.text = fixed.text.replace(
+    let fixed = run("", &[members(), policy("deny", DENY_ALL)]);
+    assert!(generated(&fixed).is_some());
+    let moved = fixed.edited(
         "name: deny\n  namespace: db",
         "name: deny\n  namespace: other",
     );
-    assert!(generated(&fixed.then("")).is_none());
+    assert!(generated(&moved.then("")).is_none());
 }
 
 /// A pod of the model below: its namespace and its labels.

@@ -154,8 +154,9 @@ fn a_pod_that_was_never_created_uses_no_quota() {
     let quota = object("v1", "ResourceQuota", "few").spec("hard: {pods: 4}");
     let mut objects = web_on("a a b c", &[quota, pdb("minAvailable: 3")]);
     objects[0] = running_web(5);
-    let drilled = as_it_runs(&objects).on("a");
-    assert!(drilled.0.outcomes.iter().all(|own| own.verdict != Blocked));
+    as_it_runs(&objects)
+        .on("a")
+        .has(Drain, Unknown, "waits for a new pod");
 }
 
 #[test]
