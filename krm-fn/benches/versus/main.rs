@@ -1,7 +1,7 @@
 //! CPU time and peak memory beside `yq`, `kustomize` and a bare pass of the parser.
 //!
-//! Run it with `tests/with-tools cargo bench`. It needs `bash` and GNU `time`. Set
-//! `HA_TRANSFORM_CORPUS` to a folder of rendered manifests to measure those too.
+//! Run it with `tests/with-tools cargo bench --bench versus`. It needs `bash` and GNU `time`.
+//! Set `HA_TRANSFORM_CORPUS` to a folder of rendered manifests to measure those too.
 
 #![allow(clippy::print_stdout, reason = "the table is the point")]
 
@@ -66,6 +66,7 @@ fn main() -> Result<()> {
     )?;
     bench.dump()
 }
+
 impl Bench {
     fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
         let path = self.0.path().join(name);

@@ -53,7 +53,7 @@ fn what_must_not_run_twice_or_cannot_move_is_left_alone() {
         vec![quorum(3)],
         vec![web_mounting(CLAIM, ""), claim("ReadWriteOnce")],
         vec![web().pod("nodeName: big")],
-vec![stateful_web().annotated("role: service").spec("volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: local-path}}]")],
+        vec![stateful_web().annotated("role: service").spec("volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: local-path}}]")],
         vec![web().annotated("ignore: slow-failover")],
     ] {
         for spec in [SOON, &entry("failover: {afterSeconds: 30}")] {

@@ -259,7 +259,7 @@ fn layers(report: &Report) -> String {
     table(&["BLOCKED FLUX LAYER", "WAITS FOR", "THROUGH"], rows)
 }
 
-/// `None` if there are no rows.
+/// Empty if there are no rows.
 fn table(titles: &[&str], rows: impl Iterator<Item = Vec<Cell>>) -> String {
     let titles = titles
         .iter()
