@@ -16,6 +16,7 @@ mod helm;
 mod kubectl;
 mod kustomize;
 mod local_chart;
+mod memo;
 mod objects;
 mod options;
 mod process;

@@ -1,15 +1,14 @@
 //! The files of a checkout, each read once, and a view of them with edits in place.
 
-use std::borrow::Borrow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::kustomize::NAMES;
+use super::memo::Memo;
 use crate::{Edits, File, TextFile, path};
 
 pub(super) struct Disk {
@@ -35,35 +34,6 @@ pub(super) enum Place {
 pub(super) struct Tree<'t> {
     pub(super) disk: &'t Disk,
     pub(super) edits: &'t Edits,
-}
-
-/// What has been worked out once, for any thread. Two may work out the same at the same time.
-pub(super) struct Memo<K, V>(Mutex<HashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<V>
-    where
-        K: Borrow<Q>,
-    {
-        self.lock().get(key).cloned()
-    }
-
-    pub(super) fn get_or(&self, key: K, work_out: impl FnOnce() -> V) -> V {
-        self.get(&key).unwrap_or_else(|| {
-            let value = work_out();
-            self.lock().entry(key).or_insert(value).clone()
-        })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<K, V>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Disk {

@@ -12,7 +12,7 @@ use super::package::{Package, pack};
 use super::program::Program;
 use super::schema::{self, is_schema};
 use crate::system::cache::Digest;
-use crate::system::tree::Memo;
+use crate::system::memo::Memo;
 use crate::{Chart, Request, Schema};
 
 pub(super) struct HelmChart {

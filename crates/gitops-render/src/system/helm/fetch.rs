@@ -9,22 +9,22 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::versions;
+use crate::system::memo::OnceMemo;
 use crate::system::process::{self, one_line};
-use crate::system::tree::Memo;
 use crate::{ChartRef, ChartSource, GitSource, Revision};
 
 /// Not `file` or `ext`, by which a manifest could read this machine or run a program.
 const GIT_PROTOCOLS: &str = "https:http:ssh:git";
 
-type Shared = Arc<OnceLock<Result<Arc<TempDir>, String>>>;
+type Folder = Result<Arc<TempDir>, String>;
 
 pub(super) struct Fetcher {
     time_limit: Duration,
     /// The repositories that the user has added to Helm, each by its name and URL.
     added: OnceLock<Vec<(String, String)>>,
     /// By the name of such a repository, a folder with its present index.
-    indexes: Memo<String, Shared>,
-    checkouts: Memo<(Option<String>, Revision), Shared>,
+    indexes: OnceMemo<String, Folder>,
+    checkouts: OnceMemo<(Option<String>, Revision), Folder>,
 }
 
 pub(super) struct Pulled {
@@ -37,8 +37,8 @@ impl Fetcher {
         Self {
             time_limit,
             added: OnceLock::new(),
-            indexes: Memo::default(),
-            checkouts: Memo::default(),
+            indexes: OnceMemo::default(),
+            checkouts: OnceMemo::default(),
         }
     }
 
@@ -127,7 +127,7 @@ impl Fetcher {
     }
 
     /// The user's own copy of the index is left as it is.
-    fn index_of(&self, alias: &str) -> Result<Arc<TempDir>, String> {
+    fn index_of(&self, alias: &str) -> Folder {
         let update = || {
             let folder = scratch()?;
             let mut helm = Command::new("helm");
@@ -136,13 +136,10 @@ impl Fetcher {
             self.run(helm.args(["--", alias]))?;
             Ok(Arc::new(folder))
         };
-        self.indexes
-            .get_or(alias.to_owned(), Arc::default)
-            .get_or_init(update)
-            .clone()
+        self.indexes.once(alias.to_owned(), update)
     }
 
-    pub(super) fn check_out(&self, source: &GitSource) -> Result<Arc<TempDir>, String> {
+    pub(super) fn check_out(&self, source: &GitSource) -> Folder {
         let check_out = || {
             let (folder, url) = (scratch()?, source.url.as_deref().unwrap_or_default());
             let git = |arguments: &[&str]| {
@@ -192,10 +189,7 @@ impl Fetcher {
             Ok(Arc::new(folder))
         };
         let key = (source.url.clone(), source.revision.clone());
-        self.checkouts
-            .get_or(key, Arc::default)
-            .get_or_init(check_out)
-            .clone()
+        self.checkouts.once(key, check_out)
     }
 
     fn run(&self, command: &mut Command) -> Result<String, String> {

@@ -23,7 +23,7 @@ use self::package::Package;
 use self::program::Program;
 use self::store::Store;
 use super::Options;
-use super::tree::Memo;
+use super::memo::OnceMemo;
 use crate::{Chart, ChartRef, Charts, Task, Unavailable};
 
 type Found = Result<Arc<dyn Chart>, Unavailable>;
@@ -34,8 +34,7 @@ pub struct Helm {
     options: Options,
     store: Store,
     program: OnceLock<Option<Arc<Program>>>,
-    /// A second thread waits for the first to find one.
-    found: Memo<ChartRef, Arc<OnceLock<Found>>>,
+    found: OnceMemo<ChartRef, Found>,
 }
 
 impl Helm {
@@ -45,7 +44,7 @@ impl Helm {
             store: Store::new(&options),
             options,
             program: OnceLock::new(),
-            found: Memo::default(),
+            found: OnceMemo::default(),
         }
     }
 
@@ -85,8 +84,7 @@ impl Charts for Helm {
             }
             self.chart(self.store.find(reference)?)
         };
-        let slot = self.found.get_or(reference.clone(), Arc::default);
-        slot.get_or_init(find).clone()
+        self.found.once(reference.clone(), find)
     }
 
     fn side_by_side(&self, tasks: Vec<Task<'_>>) {

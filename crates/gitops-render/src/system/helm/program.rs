@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tempfile::{NamedTempFile, TempPath};
@@ -11,9 +11,9 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::system::Options;
 use crate::system::cache::{Cache, Digest};
 use crate::system::kustomize::Runner;
+use crate::system::memo::OnceMemo;
 use crate::system::process::{self, Failure, one_line};
 use crate::system::progress::Counter;
-use crate::system::tree::Memo;
 use crate::{Parameter, PostRenderer, Request};
 
 /// A cluster tells Helm of each kind, and some charts fall back to a removed API without that.
@@ -32,8 +32,8 @@ pub(super) struct Program {
     time_limit: Duration,
     kustomize: Runner,
     cache: Option<Cache>,
-    /// Clusters share releases, and a second thread waits for the first to render one.
-    renders: Memo<Digest, Arc<OnceLock<Rendered>>>,
+    /// Clusters share releases.
+    renders: OnceMemo<Digest, Rendered>,
     counter: Counter,
 }
 
@@ -50,7 +50,7 @@ impl Program {
             time_limit: options.time_limit,
             kustomize: Runner::new(options, None),
             cache: options.cache.clone().map(Cache::new),
-            renders: Memo::default(),
+            renders: OnceMemo::default(),
             counter: Counter::new(options),
         })
     }
@@ -87,10 +87,7 @@ impl Program {
             }
             result.map(Arc::from).map_err(|failure| failure.to_string())
         };
-        self.renders
-            .get_or(key, Arc::default)
-            .get_or_init(render)
-            .clone()
+        self.renders.once(key, render)
     }
 
     fn key(&self, chart: Digest, request: &Request) -> Digest {

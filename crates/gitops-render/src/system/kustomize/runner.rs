@@ -10,8 +10,8 @@ use super::stage::{Kustomization, Staged};
 use super::{NAMES, Output, Program, Stage};
 use crate::system::Options;
 use crate::system::cache::{Cache, Digest};
+use crate::system::memo::OnceMemo;
 use crate::system::progress::Counter;
-use crate::system::tree::Memo;
 use crate::{File, Rendered};
 
 pub(super) const NO_PROGRAM: &str = "there is no `kustomize` or `kubectl` on the PATH";
@@ -20,8 +20,8 @@ pub(in crate::system) struct Runner {
     time_limit: Duration,
     program: OnceLock<Option<Program>>,
     cache: Option<Cache>,
-    /// Clusters share builds, and a second thread waits for the first to end one.
-    outputs: Memo<Digest, Arc<OnceLock<Result<Output, String>>>>,
+    /// Clusters share builds.
+    outputs: OnceMemo<Digest, Result<Arc<Output>, String>>,
     counter: Counter,
 }
 
@@ -31,7 +31,7 @@ impl Runner {
             time_limit: options.time_limit,
             program: OnceLock::new(),
             cache,
-            outputs: Memo::default(),
+            outputs: OnceMemo::default(),
             counter: Counter::new(options),
         }
     }
@@ -53,26 +53,20 @@ impl Runner {
         let key = stage.digest(&program.version);
         // What a URL gives may change at any time.
         let cache = self.cache.as_ref().filter(|_| !stage.fetches);
-        let slot = self.outputs.get_or(key, Arc::default);
-        let output = slot.get_or_init(|| {
+        let output = self.outputs.once(key, || {
             if let Some(output) = cache.and_then(|cache| Output::parse(&cache.get(key)?).ok()) {
-                return Ok(output);
+                return Ok(Arc::new(output));
             }
             let output =
                 Output::parse(&self.counter.during(&stage.root, || program.build(stage))?)?;
-            if let Some((cache, text)) =
-                cache.and_then(|cache| Some((cache, output.without_secrets()?)))
+            if let Some(cache) = cache
+                && let Some(text) = output.without_secrets()
             {
                 cache.put(key, &text);
             }
-            Ok(output)
+            Ok(Arc::new(output))
         });
-        Some(
-            output
-                .as_ref()
-                .map(|own| own.resources(stage))
-                .map_err(Clone::clone),
-        )
+        Some(output.map(|own| own.resources(stage)))
     }
 
     /// What a HelmRelease's post-renderer makes of a chart's manifests.
