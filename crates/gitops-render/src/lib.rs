@@ -23,6 +23,7 @@ mod stream;
 #[cfg(feature = "system")]
 mod system;
 mod text_file;
+mod values;
 
 pub use assembly::{Assembly, Layered};
 pub use error::Error;

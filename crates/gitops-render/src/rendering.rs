@@ -189,10 +189,35 @@ pub enum Omission {
     NotManifests,
 }
 
+impl Applier {
+    pub(crate) fn is_of_flux(&self) -> bool {
+        self.reference.kind == "Kustomization"
+    }
+}
+
+impl Rendered {
+    pub(crate) fn new(reference: ResourceRef, text: Arc<str>) -> Self {
+        Self {
+            reference,
+            text,
+            template: None,
+            origin: None,
+            doubt: None,
+            releases: Vec::new(),
+        }
+    }
+
+    /// Null if its text is not YAML.
+    #[cfg(feature = "system")]
+    pub(crate) fn value(&self) -> kustomize_krm::Value {
+        kustomize_krm::Value::parse(kustomize_krm::Source::new(&*self.text)).unwrap_or_default()
+    }
+}
+
 impl Build {
     /// Whether Flux builds it, which runs no functions.
     pub fn is_by_flux(&self) -> bool {
-        (self.applier.as_ref()).is_some_and(|applier| applier.reference.kind == "Kustomization")
+        self.applier.as_ref().is_some_and(Applier::is_of_flux)
     }
 
     /// The path of its own kustomization.

@@ -24,7 +24,8 @@ impl Kustomization<'_> {
         let name = generator.text("name").unwrap_or_default();
         let data = self.data(generator);
         let behavior = generator.text("behavior").unwrap_or("create");
-        if behavior == "create" {
+        let is_new = behavior == "create";
+        if is_new {
             let metadata = ["name", "namespace"].into_iter();
             let metadata = metadata.filter_map(|key| Some((key, generator.get(key)?.clone())));
             objects.push(Object::generated(Value::mapping([
@@ -34,7 +35,6 @@ impl Kustomization<'_> {
             ])));
         }
         let is_it = |own: &&mut Object| own.kind() == kind && own.names().any(|own| own == name);
-        let is_new = behavior == "create";
         let first = if is_new { objects.len() - 1 } else { 0 };
         let mut targets: Vec<_> = objects[first..].iter_mut().filter(is_it).collect();
         match (&mut targets[..], data) {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use kustomize_krm::Value;
 
 use super::Object;
+use crate::values::stated;
 
 /// The entries for each name, with their positions.
 type Entries<'e> = HashMap<&'e str, Vec<(usize, &'e Value)>>;
@@ -59,7 +60,7 @@ fn replace(image: &mut String, entries: &Entries<'_>) {
         let Some(&(position, entry)) = own.find(|(position, _)| *position >= from) else {
             return;
         };
-        let text = |key| entry.text(key).filter(|text| !text.is_empty());
+        let text = |key| stated(entry, key);
         let version = match (text("newTag"), text("digest")) {
             (None, None) => version.to_owned(),
             (Some(tag), None) => format!(":{tag}"),

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 use kustomize_krm::Value;
 
 pub(crate) use self::object::Object;
+use crate::values::stated;
 
 /// The keys that are carried out, or whose reach is known, or that change no resource.
 const UNDERSTOOD: [&str; 25] = [
@@ -44,7 +45,8 @@ const UNDERSTOOD: [&str; 25] = [
     "transformers",
     "validators",
 ];
-const COUNTED: [&str; 4] = [
+/// The kinds that `replicas` applies to.
+pub(crate) const COUNTED: [&str; 4] = [
     "Deployment",
     "ReplicaSet",
     "ReplicationController",
@@ -62,7 +64,7 @@ pub(crate) struct Kustomization<'k> {
 impl Kustomization<'_> {
     /// Takes the steps that follow its components, in kustomize's order.
     pub(crate) fn transform(&self, objects: &mut [Object]) {
-        let text = |key| self.value.text(key).filter(|text| !text.is_empty());
+        let text = |key| stated(self.value, key);
         for object in objects.iter_mut() {
             object.move_to(text("namespace"));
             object.rename(text("namePrefix"), text("nameSuffix"));
@@ -73,7 +75,7 @@ impl Kustomization<'_> {
         // Patches run both before and after renaming, so they are matched against all names.
         match reach::of_other_steps(self).filter(|_| self.is_understood()) {
             Some(reach) => reach.mark(objects, self.name),
-            None => self.doubt_all(objects),
+            None => objects.iter_mut().for_each(|own| own.doubt(self.name)),
         }
     }
 
@@ -82,12 +84,6 @@ impl Kustomization<'_> {
         keys.all(|(key, _)| UNDERSTOOD.contains(&key))
             && labels::are_plain(self.value)
             && images::are_plain(self.value.list("images"))
-    }
-
-    fn doubt_all(&self, objects: &mut [Object]) {
-        for object in objects {
-            object.doubt(self.name);
-        }
     }
 
     fn set_replicas(&self, objects: &mut [Object]) {

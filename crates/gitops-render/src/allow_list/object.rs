@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use kustomize_krm::{Manifests, ResourceRef, Value, is_namespaced};
 
+use crate::values::{document, stated};
 use crate::{File, Origin, Rendered};
 
 /// kustomize gives these no prefix or suffix.
@@ -39,13 +40,11 @@ impl Object {
     }
 
     pub(crate) fn finish(self) -> Rendered {
+        let rendered = Rendered::new(self.reference(), document(&self.value).into());
         Rendered {
-            releases: Vec::new(),
-            reference: self.reference(),
-            text: (self.value.to_yaml() + "\n").into(),
-            template: None,
             origin: self.origin,
             doubt: self.doubt,
+            ..rendered
         }
     }
 
@@ -73,8 +72,7 @@ impl Object {
     }
 
     pub(super) fn metadata(&self, key: &str) -> Option<&str> {
-        let text = self.value.get("metadata")?.text(key);
-        text.filter(|text| !text.is_empty())
+        stated(self.value.get("metadata")?, key)
     }
 
     pub(super) fn doubt(&mut self, by: &str) {

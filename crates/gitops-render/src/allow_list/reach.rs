@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use kustomize_krm::{Manifests, Source, Value};
 
 use super::{Kustomization, Object};
+use crate::values::stated;
 
 /// Kinds, each with a name or for any name.
 #[derive(Default)]
@@ -62,12 +63,9 @@ impl Reach {
         let reaches_all = self.0.iter().any(is_for_new);
         for object in objects.iter_mut().filter(|_| !self.0.is_empty()) {
             let kind = object.kind();
-            let mut names = object.names().map(Some).chain([None]);
             let is_listed =
                 |name: Option<&str>| (self.0).contains(&(kind.to_owned(), name.map(str::to_owned)));
-            let is_reached = reaches_all || names.any(is_listed);
-            drop(names);
-            if is_reached {
+            if reaches_all || object.names().map(Some).chain([None]).any(is_listed) {
                 object.doubt(by);
             }
         }
@@ -98,8 +96,8 @@ impl Reach {
     fn add_target(&mut self, target: &Value) -> Option<()> {
         let plain = |key| {
             let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-';
-            let text = target.text(key).filter(|text| !text.is_empty());
-            text.filter(|text| text.chars().all(is_plain))
+            stated(target, key)
+                .filter(|text| text.chars().all(is_plain))
                 .map(str::to_owned)
         };
         self.0.insert((plain("kind")?, plain("name")));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use kustomize_krm::Value;
 
 use super::{ChartRef, GitSource, Layer, Parameter, Release, Revision, Schema};
+use crate::values::{is_true, stated};
 use crate::{File, path};
 
 /// What an Application can see of the repository that it is in.
@@ -52,9 +53,8 @@ impl Files for NoFiles {
 
 pub(crate) fn releases_of(application: &Value, files: &dyn Files) -> Vec<Release> {
     let spec = application.get("spec").unwrap_or(&Value::Null);
-    let name = application.at(["metadata", "name"]);
     let reader = Reader {
-        name: name.and_then(Value::as_text).unwrap_or_default(),
+        name: name_of(application).unwrap_or_default(),
         spec,
         files,
     };
@@ -79,8 +79,8 @@ struct Reader<'r> {
     files: &'r dyn Files,
 }
 
-fn stated<'v>(value: &'v Value, key: &str) -> Option<&'v str> {
-    value.text(key).filter(|text| !text.is_empty())
+pub(crate) fn name_of(application: &Value) -> Option<&str> {
+    application.get("metadata")?.text("name")
 }
 
 fn key_of(source: &Value) -> Option<&str> {
@@ -105,10 +105,9 @@ impl Reader<'_> {
                 .map(|own| Layer::Defaults(own.defaults.clone())),
         );
         let folder = local.as_ref().map(|own| path::parent(&own.defaults.path));
-        let is_optional = helm.text("ignoreMissingValueFiles") == Some("true");
         let entries = helm.list("valueFiles").iter().filter_map(Value::as_text);
         let found = entries.map(|entry| {
-            let found = self.value_files(source, folder, entry, is_optional);
+            let found = self.value_files(source, &helm, folder, entry);
             (
                 is_glob(entry),
                 found.unwrap_or_else(|holder| vec![Layer::Unseen(holder)]),
@@ -120,19 +119,12 @@ impl Reader<'_> {
             .filter(|own| key_of(own) == key_of(source))
             .count()
             > 1;
-        let inline = inline_layer(&helm, &layers);
-        layers.extend(inline.map(|layer| {
-            match layer {
-                _ if overrides
-                    .get("values")
-                    .or(overrides.get("valuesObject"))
-                    .is_some() =>
-                {
-                    layer.fixed(&helm, "`.argocd-source.yaml`")
-                }
-                _ if is_ambiguous => layer.fixed(&helm, "one of several sources of the same chart"),
-                _ => layer,
-            }
+        let is_overridden =
+            overrides.get("values").is_some() || overrides.get("valuesObject").is_some();
+        layers.extend(inline_layer(&helm, &layers).map(|layer| match layer {
+            _ if is_overridden => layer.fixed(&helm, "`.argocd-source.yaml`"),
+            _ if is_ambiguous => layer.fixed(&helm, "one of several sources of the same chart"),
+            _ => layer,
         }));
         if !helm.list("fileParameters").is_empty() {
             layers.push(Layer::Unseen("`fileParameters`".into()));
@@ -195,7 +187,7 @@ impl Reader<'_> {
         Some(Parameter {
             name: stated(entry, "name")?.to_owned(),
             value: pieces.map(substituted).collect::<Vec<_>>().join("$"),
-            is_text: entry.text("forceString") == Some("true"),
+            is_text: is_true(entry, "forceString"),
         })
     }
 
@@ -203,10 +195,11 @@ impl Reader<'_> {
     fn value_files(
         &self,
         source: &Value,
+        helm: &Value,
         folder: Option<&str>,
         entry: &str,
-        is_optional: bool,
     ) -> Result<Vec<Layer>, String> {
+        let is_optional = is_true(helm, "ignoreMissingValueFiles");
         let unseen = |why: &str| format!("the value file `{}`, which {why}", without_query(entry));
         if entry.contains("://") || entry.contains("$ARGOCD") || entry.contains("${") {
             return Err(unseen("is not in the repository"));
@@ -255,7 +248,10 @@ fn add_value_files(layers: &mut Vec<Layer>, entries: Vec<(bool, Vec<Layer>)>) {
             let is_new = path_of(&layer)
                 .is_none_or(|path| !(is_glob && named.contains(&path)) && seen.insert(path));
             // Listing the chart's own values first changes nothing.
-            let repeats_defaults = matches!((&layers[..], &layer), ([Layer::Defaults(a)], Layer::File(b)) if a.path == b.path);
+            let repeats_defaults = matches!(
+                (&layers[..], &layer),
+                ([Layer::Defaults(a)], Layer::File(b)) if a.path == b.path
+            );
             layers.extend((is_new && !repeats_defaults).then_some(layer));
         }
     }

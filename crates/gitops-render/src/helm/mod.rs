@@ -6,7 +6,7 @@ mod reference;
 mod release;
 
 #[cfg(feature = "system")]
-pub(crate) use self::application::{Files, LocalChart, is_chart, is_glob};
+pub(crate) use self::application::{Files, LocalChart, is_chart, is_glob, name_of};
 pub(crate) use self::application::{NoFiles, releases_of};
 pub use self::chart::{
     Chart, Charts, Inflator, Parameter, PostRenderer, Request, Schema, Task, Unavailable,

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use kustomize_krm::{ResourceRef, Source, Value};
+use kustomize_krm::{ResourceRef, Value};
 use rayon::prelude::*;
 
 use super::argo::releases::Destined;
@@ -18,6 +18,7 @@ use crate::{Applier, Build, Environment, Rendered, Settings, path};
 
 /// Each of a chain of Applications may make the next, under a new name.
 const DEEPEST: usize = 32;
+
 /// Whether it has a controller deploy something else.
 pub(super) fn is_applier(resource: &ResourceRef) -> bool {
     let group = resource.api_version.split('/').next().unwrap_or_default();
@@ -120,8 +121,7 @@ impl<'c> Follower<'c> {
     }
 
     fn own_recipe(&mut self) -> Option<Recipe> {
-        let of_flux = |own: &&Pending| own.applier.reference.kind == "Kustomization";
-        (self.pending.iter().filter(of_flux))
+        (self.pending.iter().filter(|own| own.applier.is_of_flux()))
             .find_map(|own| flux::of_entry(&mut self.cluster, &own.applier, &own.value))
     }
 
@@ -141,8 +141,7 @@ impl<'c> Follower<'c> {
                 _ => argo::targets(&self.cluster, &own.applier, &own.value),
             };
             for (recipe, cluster) in targets.found {
-                let is_by_flux = own.applier.reference.kind == "Kustomization";
-                let cluster = cluster.or(own.home.clone().filter(|_| is_by_flux));
+                let cluster = cluster.or(own.home.clone().filter(|_| own.applier.is_of_flux()));
                 if (self.context.settings.is_excluded)(&recipe.folder) {
                     continue;
                 }
@@ -185,11 +184,8 @@ impl<'c> Follower<'c> {
         recipe.post_build.apply(&self.cluster.objects, &mut build);
         let before = by.map_or(&[][..], |by| &by.trail);
         let trail = [before, std::slice::from_ref(&build.folder)].concat();
-        let (written, mut abroad) = (
-            std::mem::take(&mut build.resources),
-            BTreeMap::<_, Vec<_>>::new(),
-        );
-        for resource in written {
+        let mut by_cluster = BTreeMap::<_, Vec<_>>::new();
+        for resource in std::mem::take(&mut build.resources) {
             self.cluster.learn(&resource);
             let destined = self.with_releases(resource, home.as_ref(), &mut build);
             // An Application goes with its releases.
@@ -201,7 +197,7 @@ impl<'c> Follower<'c> {
                             reference: reference.clone(),
                             origin: resource.origin.clone(),
                         },
-                        value: Value::parse(Source::new(&*resource.text)).unwrap_or_default(),
+                        value: resource.value(),
                         home: cluster.clone(),
                         trail: trail.clone(),
                         doubt: doubt_about(resource, &build),
@@ -209,16 +205,15 @@ impl<'c> Follower<'c> {
                 }
             }
             for (resource, cluster) in destined {
-                abroad.entry(cluster).or_default().push(resource);
+                by_cluster.entry(cluster).or_default().push(resource);
             }
         }
-        let resources = abroad.remove(&home).unwrap_or_default();
-        for (cluster, resources) in abroad.into_iter().filter(|_| build.failure.is_none()) {
-            let (left_out, functions) = Default::default();
+        let resources = by_cluster.remove(&home).unwrap_or_default();
+        for (cluster, resources) in by_cluster.into_iter().filter(|_| build.failure.is_none()) {
             let part = Build {
                 resources,
-                functions,
-                left_out,
+                functions: Vec::new(),
+                left_out: Vec::new(),
                 ..build.clone()
             };
             self.environments
@@ -290,8 +285,10 @@ impl Cluster<'_> {
         self.objects.add(resource);
         let ResourceRef { kind, name, .. } = &resource.reference;
         if (kind.as_str(), name.as_str()) == ("GitRepository", flux::OWN_SOURCE)
-            && let Ok(source) = Value::parse(Source::new(&*resource.text))
-            && let Some(url) = source.at(["spec", "url"]).and_then(Value::as_text)
+            && let Some(url) = resource
+                .value()
+                .at(["spec", "url"])
+                .and_then(Value::as_text)
         {
             self.names.add(url);
         }

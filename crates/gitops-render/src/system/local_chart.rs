@@ -6,6 +6,7 @@ use std::sync::Arc;
 use kustomize_krm::{Manifests, ResourceRef, Value};
 
 use super::tree::{Tree, is_yaml};
+use crate::values::document;
 use crate::{Build, ChartRef, ChartSource, File, Layer, Release, Rendered, path};
 
 pub(super) const METADATA: &str = "Chart.yaml";
@@ -170,11 +171,7 @@ pub(super) fn stand_in(
     }
     value.set(["spec", "build"], folder.into());
     Rendered {
-        reference,
-        text: (value.to_yaml() + "\n").into(),
-        template: None,
-        origin: None,
-        doubt: None,
         releases: vec![release],
+        ..Rendered::new(reference, document(&value).into())
     }
 }

@@ -71,10 +71,8 @@ impl TextFile {
             _ => None,
         };
         Ok(Self {
-            name,
-            real_path: None,
-            text,
             utf16,
+            ..Self::new(name, text)
         })
     }
 

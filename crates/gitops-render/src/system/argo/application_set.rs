@@ -8,6 +8,7 @@ use super::template::{Syntax, normalized};
 use crate::path;
 use crate::system::follow::Cluster;
 use crate::system::tree::{Place, Tree};
+use crate::values::{is_true, stated};
 
 const MOST_APPLICATIONS: usize = 10_000;
 
@@ -153,10 +154,7 @@ fn matching(tree: Tree<'_>, root: &str, git: &Value) -> Result<Vec<(String, Plac
             .literal_separator(!wants_files)
             .build();
         let glob = glob.map_err(|error| format!("its `git` generator cannot be read: {error}"))?;
-        rules.push((
-            glob.compile_matcher(),
-            entry.text("exclude") == Some("true"),
-        ));
+        rules.push((glob.compile_matcher(), is_true(entry, "exclude")));
     }
     let is_chosen = |path: &str| {
         let matching = |(glob, _): &&(GlobMatcher, bool)| glob.is_match(path);
@@ -205,7 +203,7 @@ fn with_path(
             );
         }
     }
-    let prefix = git.text("pathParamPrefix").filter(|own| !own.is_empty());
+    let prefix = stated(git, "pathParamPrefix");
     parameters.set(prefix.into_iter().chain(["path"]), path);
     if let Some(values) = git
         .get("values")

@@ -10,9 +10,10 @@ use kustomize_krm::Value;
 
 pub(super) use self::directory::read_directory;
 use super::follow::{Cluster, Target, Targets};
-use super::recipe::{Directory, Fallback, Recipe};
+use super::recipe::{Directory, Fallback, Recipe, components};
 use super::tree::{Place, Tree};
-use crate::helm::is_chart;
+use crate::helm::{is_chart, name_of};
+use crate::values::{is_true, stated};
 use crate::{Applier, path};
 
 const OWN_CLUSTER: [&str; 2] = ["https://kubernetes.default.svc", "in-cluster"];
@@ -53,11 +54,7 @@ fn of_application(
     application: &Value,
 ) -> Vec<Result<Target, String>> {
     let spec = application.get("spec").unwrap_or(&Value::Null);
-    let text = |keys: [&str; 2]| spec.at(keys)?.as_text().filter(|text| !text.is_empty());
-    let name = application
-        .at(["metadata", "name"])
-        .and_then(Value::as_text);
-    let name = name.unwrap_or_default();
+    let name = name_of(application).unwrap_or_default();
     // `sources` takes the place of `source`, and one with only a `ref` lends its files to another.
     let sources = match spec.list("sources") {
         [] => Vec::from_iter(spec.get("source")),
@@ -68,7 +65,7 @@ fn of_application(
     let target = |source: &Value| {
         let recipe = Recipe {
             applier: Some(applier.clone()),
-            default_namespace: text(["destination", "namespace"]).map(str::to_owned),
+            default_namespace: in_destination(application, "namespace").map(str::to_owned),
             ..recipe(cluster, source, name)?
         };
         Ok((recipe, destination_of(application)))
@@ -79,15 +76,14 @@ fn of_application(
     others.map(target).collect()
 }
 
+fn in_destination<'v>(application: &'v Value, key: &str) -> Option<&'v str> {
+    stated(application.at(["spec", "destination"])?, key)
+}
+
 /// `None` is the cluster that Argo CD runs in.
 fn destination_of(application: &Value) -> Option<String> {
-    let text = |key| {
-        application
-            .at(["spec", "destination", key])?
-            .as_text()
-            .filter(|own| !own.is_empty())
-    };
-    let destination = text("name").or(text("server"))?;
+    let destination =
+        in_destination(application, "name").or(in_destination(application, "server"))?;
     (!OWN_CLUSTER.contains(&destination.trim_end_matches('/'))).then(|| destination.to_owned())
 }
 
@@ -117,14 +113,13 @@ fn recipe(cluster: &Cluster<'_>, source: &Value, name: &str) -> Result<Recipe, S
     }
     let options = |key| source.get(key).unwrap_or(&Value::Null);
     let glob = |key| {
-        let pattern = options("directory").text(key).filter(|own| !own.is_empty());
-        let glob = pattern.map(Glob::new).transpose();
+        let glob = stated(options("directory"), key).map(Glob::new).transpose();
         let glob = glob.map_err(|error| format!("its `{key}` cannot be read: {error}"))?;
         Ok::<_, String>(glob.map(|glob| glob.compile_matcher()))
     };
     Ok(Recipe {
         otherwise: Fallback::Directory(Directory {
-            recurse: is_on(options("directory"), "recurse"),
+            recurse: is_true(options("directory"), "recurse"),
             include: glob("include")?,
             exclude: glob("exclude")?,
         }),
@@ -161,10 +156,6 @@ fn locate(cluster: &Cluster<'_>, source: &Value) -> Result<String, String> {
     }
 }
 
-fn is_on(options: &Value, key: &str) -> bool {
-    options.text(key) == Some("true")
-}
-
 fn overrides(cluster: &Cluster<'_>, folder: &str, options: &Value) -> Value {
     let own = |key| Some((key, options.get(key)?.clone()));
     let mut overrides = Value::mapping(PASSED_ON.into_iter().filter_map(own));
@@ -179,19 +170,10 @@ fn overrides(cluster: &Cluster<'_>, folder: &str, options: &Value) -> Value {
     }
     let images = options.list("images").iter().filter_map(Value::as_text);
     overrides.set(["images"], Value::Sequence(images.map(image).collect()));
-    let components = options.list("components").iter().filter(|entry| {
-        let place = cluster
-            .tree
-            .resolve(folder, entry.as_text().unwrap_or_default());
-        !(is_on(options, "ignoreMissingComponents") && place == Place::Missing)
-    });
-    overrides.set(
-        ["components"],
-        Value::Sequence(components.cloned().collect()),
-    );
+    overrides.set(["components"], components(cluster.tree, folder, options));
     match options.get("commonLabels").cloned() {
-        Some(pairs) if is_on(options, "labelWithoutSelector") => {
-            let in_templates = is_on(options, "labelIncludeTemplates").into();
+        Some(pairs) if is_true(options, "labelWithoutSelector") => {
+            let in_templates = is_true(options, "labelIncludeTemplates").into();
             let entry = Value::mapping([("pairs", pairs), ("includeTemplates", in_templates)]);
             overrides.set(["labels"], vec![entry].into());
         }

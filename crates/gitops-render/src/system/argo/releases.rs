@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use globset::GlobBuilder;
-use kustomize_krm::{Source, Value};
+use kustomize_krm::Value;
 
 use super::{application_set, destination_of, locate, root_of, source_overrides};
-use crate::helm::{Files, LocalChart, is_glob, releases_of};
+use crate::helm::{Files, LocalChart, is_glob, name_of, releases_of};
 use crate::system::follow::Cluster;
 use crate::system::local_chart;
-
+use crate::values::document;
 use crate::{File, Release, Rendered, path};
 
 /// A resource with releases, and the cluster that they are for. `None` is Argo CD's own.
@@ -20,7 +20,7 @@ pub(in crate::system) fn of_application(
     cluster: &Cluster<'_>,
     resource: &Rendered,
 ) -> Option<Destined> {
-    let application = Value::parse(Source::new(&*resource.text)).ok()?;
+    let application = resource.value();
     let releases = Some(releases_of(&application, cluster)).filter(|own| !own.is_empty())?;
     Some((
         Rendered {
@@ -33,7 +33,7 @@ pub(in crate::system) fn of_application(
 
 /// The Applications of an ApplicationSet that have releases.
 pub(in crate::system) fn of_set(cluster: &Cluster<'_>, set: &Rendered) -> Vec<Destined> {
-    let value = Value::parse(Source::new(&*set.text)).unwrap_or_default();
+    let value = set.value();
     let generated = |mut application: Value| {
         let mut releases =
             Some(releases_of(&application, cluster)).filter(|own| !own.is_empty())?;
@@ -42,10 +42,7 @@ pub(in crate::system) fn of_set(cluster: &Cluster<'_>, set: &Rendered) -> Vec<De
         }
         let mut reference = set.reference.clone();
         "Application".clone_into(&mut reference.kind);
-        let name = application
-            .at(["metadata", "name"])
-            .and_then(Value::as_text);
-        if let Some(name) = name.filter(|own| !own.contains("{{")) {
+        if let Some(name) = name_of(&application).filter(|own| !own.contains("{{")) {
             name.clone_into(&mut reference.name);
         }
         // The set's own annotations say what is wanted of its releases.
@@ -53,7 +50,7 @@ pub(in crate::system) fn of_set(cluster: &Cluster<'_>, set: &Rendered) -> Vec<De
         application.set(["metadata", "name"], reference.name.as_str().into());
         application.set(["apiVersion"], reference.api_version.as_str().into());
         application.set(["kind"], "Application".into());
-        let text = (application.to_yaml() + "\n").into();
+        let text = document(&application).into();
         let resource = Rendered {
             reference,
             text,

@@ -12,8 +12,7 @@ pub(super) use self::post_build::PostBuild;
 pub(super) use self::source::OWN_SOURCE;
 use self::source::{Located, SourceRef};
 use super::follow::{Cluster, Targets};
-use super::recipe::{Fallback, Recipe};
-use super::tree::Place;
+use super::recipe::{Fallback, Recipe, components};
 use crate::{Applier, path};
 
 /// Each field of the `spec`, and the field of the kustomization that it sets.
@@ -66,7 +65,7 @@ pub(super) fn of_entry(
 /// How many of the objects that a Kustomization refers to have not been seen.
 pub(super) fn lacking(cluster: &Cluster<'_>, applier: &Applier, object: &Value) -> usize {
     let spec = object.get("spec");
-    let Some(spec) = spec.filter(|_| applier.reference.kind == "Kustomization") else {
+    let Some(spec) = spec.filter(|_| applier.is_of_flux()) else {
         return 0;
     };
     let source = SourceRef::of(spec, &applier.reference);
@@ -85,17 +84,7 @@ fn path_in(spec: &Value) -> String {
 fn recipe(cluster: &Cluster<'_>, applier: &Applier, spec: &Value, at: Located) -> Recipe {
     let own = |(from, to)| Some((to, spec.get(from)?.clone()));
     let mut overrides = Value::mapping(OVERRIDES.into_iter().filter_map(own));
-    let may_be_missing = spec.get("ignoreMissingComponents") == Some(&true.into());
-    let components = spec.list("components").iter().filter(|entry| {
-        let place = cluster
-            .tree
-            .resolve(&at.folder, entry.as_text().unwrap_or_default());
-        !(may_be_missing && place == Place::Missing)
-    });
-    overrides.set(
-        ["components"],
-        Value::Sequence(components.cloned().collect()),
-    );
+    overrides.set(["components"], components(cluster.tree, &at.folder, spec));
     Recipe {
         folder: at.folder,
         otherwise: Fallback::Generate {

@@ -7,6 +7,7 @@ use kustomize_krm::{Manifests, ResourceRef, Source, Value};
 
 use super::substitute::{Lookup, substitute};
 use crate::system::objects::Objects;
+use crate::values::document;
 use crate::{Build, Rendered};
 
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
@@ -119,7 +120,7 @@ impl PostBuild {
                 value.set(["metadata", map, key], own.clone());
             }
         }
-        (value.to_yaml() + "\n").into()
+        document(&value).into()
     }
 }
 

@@ -51,10 +51,9 @@ impl HelmChart {
 
     /// Those of the subcharts of the chart in the folder `prefix`.
     fn defaults_below(&self, prefix: &str) -> Value {
-        let yaml = |prefix: &str, name| self.yaml(prefix, name);
-        let (metadata, mut all) = (yaml(prefix, "Chart.yaml"), Value::mapping([]));
+        let (metadata, mut all) = (self.yaml(prefix, "Chart.yaml"), Value::mapping([]));
         for folder in self.package.subcharts(prefix) {
-            let about = yaml(&folder, "Chart.yaml");
+            let about = self.yaml(&folder, "Chart.yaml");
             let name = about.text("name").unwrap_or_default();
             let entries = metadata.list("dependencies").iter();
             let entries = entries.filter(|own| own.text("name") == Some(name));
@@ -64,8 +63,8 @@ impl HelmChart {
             keys.extend(keys.is_empty().then_some(name));
             // A library renders nothing from its own values.
             if about.text("type") != Some("library") {
-                let (mut own, values) =
-                    (self.defaults_below(&folder), yaml(&folder, "values.yaml"));
+                let mut own = self.defaults_below(&folder);
+                let values = self.yaml(&folder, "values.yaml");
                 if values.as_mapping().is_some() {
                     own.merge(values);
                 }

@@ -10,6 +10,7 @@ use super::stage::Staged;
 use super::{Output, Runner, Stage};
 use crate::system::local_chart;
 use crate::system::tree::Tree;
+use crate::values::{document, stated};
 use crate::{ChartRef, File, Inflator, Layer, Release, Rendered, path};
 
 const API_VERSION: &str = "kustomize.config.k8s.io/v1beta1";
@@ -38,7 +39,7 @@ impl Inflation {
             .and_then(Value::as_text);
         let home = path::join(folder, home.unwrap_or("charts"));
         let read = |(position, entry): (usize, &Value)| {
-            let text = |key| entry.text(key).filter(|own| !own.is_empty());
+            let text = |key| stated(entry, key);
             let (name, version) = (text("name")?, text("version").unwrap_or_default());
             // kustomize keeps what it has pulled in a folder for that version.
             let pulled = text("repo").filter(|_| !version.is_empty());
@@ -149,7 +150,7 @@ fn marked(manifests: &str) -> Result<String, String> {
     let documents = manifests.resources().map(|own| {
         let mut value = own.value();
         value.set(MARK, "true".into());
-        value.to_yaml() + "\n"
+        document(&value)
     });
     Ok(documents.collect::<Vec<_>>().join("---\n"))
 }

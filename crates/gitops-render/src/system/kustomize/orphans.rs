@@ -8,7 +8,9 @@ use kustomize_krm::{Manifests, Resource, Source, Value};
 use super::entries::is_inline;
 use super::stage::Staged;
 use super::{Stage, named_in};
+use crate::allow_list::COUNTED;
 use crate::path;
+use crate::values::document;
 
 /// What shows that a step may give a resource a name that has nothing of its first.
 const RENAMING: [&str; 4] = ["/metadata/name", "metadata.name", "/kind", "Change"];
@@ -84,14 +86,8 @@ impl Stage {
             });
         }
         if let Some(Value::Sequence(entries)) = kustomization.get_mut("replicas") {
-            let kinds = [
-                "Deployment",
-                "ReplicaSet",
-                "ReplicationController",
-                "StatefulSet",
-            ];
             entries.retain(|own| {
-                kinds
+                COUNTED
                     .iter()
                     .any(|kind| local.may_have(Some(kind), own.text("name")))
             });
@@ -196,10 +192,7 @@ impl Local {
             |patch: &Resource<'_>| !self.may_have(Some(patch.kind()), Some(patch.name()));
         let manifests = Manifests::parse([Source::new(patches)]).ok()?;
         let (orphans, rest): (Vec<_>, Vec<_>) = manifests.resources().partition(is_orphan);
-        let rest: Vec<_> = rest
-            .into_iter()
-            .map(|own| own.value().to_yaml() + "\n")
-            .collect();
+        let rest: Vec<_> = rest.into_iter().map(|own| document(&own.value())).collect();
         (!orphans.is_empty()).then(|| rest.join("---\n"))
     }
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use kustomize_krm::{Manifests, Resource, ResourceRef, Source, Value};
 
 use super::Stage;
+use crate::values::document;
 use crate::{File, Origin, Rendered};
 
 const STAMP: &str = "gitopsRenderOrigin";
@@ -109,12 +110,8 @@ impl Output {
             })
         };
         let resources = self.0.iter().map(|own| Rendered {
-            reference: own.reference.clone(),
-            text: Arc::clone(&own.text),
-            template: None,
             origin: own.stamp.as_deref().and_then(origin),
-            doubt: None,
-            releases: Vec::new(),
+            ..Rendered::new(own.reference.clone(), Arc::clone(&own.text))
         });
         resources.collect()
     }
@@ -133,5 +130,5 @@ fn keys_of(secret: Resource<'_>) -> String {
             });
         }
     }
-    value.to_yaml() + "\n"
+    document(&value)
 }

@@ -10,6 +10,7 @@ use super::stage::Staged;
 use super::{NAMES, Stage};
 use crate::path;
 use crate::system::process::{cut_off_network, one_line, run, scratch_folder};
+use crate::values::document;
 
 /// Each program with the arguments for its version, and the one that makes it build.
 const PROGRAMS: [(&str, &[&str], &str); 2] = [
@@ -93,7 +94,7 @@ fn write(stage: &Stage, top: &Path) -> io::Result<()> {
     for (folder, own) in &stage.kustomizations {
         put(
             &path::child(folder, NAMES[0]),
-            (own.value.to_yaml() + "\n").as_bytes(),
+            document(&own.value).as_bytes(),
         )?;
     }
     Ok(())
@@ -104,8 +105,7 @@ fn shortened(message: &str) -> String {
     // Some versions of kubectl log the message as a quoted field.
     let logged = message.split_once("\"command failed\" err=");
     let logged = logged.and_then(|(_, field)| serde_json::from_str::<String>(field).ok());
-    let message = logged.as_deref().unwrap_or(message);
-    let mut message = message.to_owned();
+    let mut message = logged.unwrap_or_else(|| message.to_owned());
     for (open, close) in QUOTATIONS {
         if let Some((before, rest)) = message.split_once(open) {
             let after = rest.rsplit_once(close).map_or("", |(_, after)| after);

@@ -12,6 +12,7 @@ use super::inflation::Inflation;
 use crate::system::local_chart;
 use crate::system::recipe::Recipe;
 use crate::system::tree::{Place, Tree};
+use crate::values::document;
 use crate::{File, Function, FunctionKind, LeftOut, Omission, Origin, path};
 
 /// Far more than any repository needs, and far less than the stack holds.
@@ -203,11 +204,8 @@ impl Stager<'_> {
         }
         self.trail.pop();
         // kustomize refuses a kustomization with nothing left in it.
-        let mut lists = own
-            .value
-            .entries()
-            .filter(|(key, _)| fold(key) == "resources");
-        if lists.next().is_none() && own.value.as_mapping().is_some() {
+        let has_resources = own.value.entries().any(|(key, _)| fold(key) == "resources");
+        if !has_resources && own.value.as_mapping().is_some() {
             own.value.set(["resources"], Vec::new().into());
         }
         self.stage.kustomizations.insert(folder.to_owned(), own);
@@ -230,16 +228,11 @@ impl Stager<'_> {
         }
         let place = self.resolve(visit, visit.folder, text);
         if is_remote(text) && (text.contains(':') || !matches!(place, Place::File(_))) {
-            let only_adds = list == List::Resources && plugins.is_none();
-            return self.add_remote(
-                visit,
-                text,
-                if only_adds {
-                    Reaches::Itself
-                } else {
-                    Reaches::Others
-                },
-            );
+            let reaches = match (list, plugins) {
+                (List::Resources, None) => Reaches::Itself,
+                _ => Reaches::Others,
+            };
+            return self.add_remote(visit, text, reaches);
         }
         let wanted = path::join(visit.folder, text).unwrap_or_default();
         match place {
@@ -357,7 +350,7 @@ impl Stager<'_> {
             } else if retain_files(&mut value, &mut |entry| {
                 self.add_data(Visit { file, ..visit }, user, entry)
             }) {
-                kept.push(value.to_yaml() + "\n");
+                kept.push(document(&value));
             }
         }
         Arc::new(File::new(&file.path, kept.join("---\n")))
