@@ -47,7 +47,8 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 }
 
 /// The way from `folder` to `path`.
-pub fn relative(path: &str, folder: &str) -> String {
+#[cfg(any(test, feature = "system"))]
+pub(crate) fn relative(path: &str, folder: &str) -> String {
     let up = ancestors(folder).take_while(|own| !is_within(path, own));
     let shared = ancestors(folder).find(|own| is_within(path, own));
     let down = path[shared.map_or(0, str::len)..].trim_start_matches('/');

@@ -18,9 +18,6 @@ pub struct TextFile {
 }
 
 impl TextFile {
-    /// The name of standard input.
-    pub const STDIN: &str = "<stdin>";
-
     /// One that is not on disk.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self {

@@ -67,7 +67,7 @@ impl Default for Revision {
 
 impl ChartRef {
     /// One in a chart repository or an OCI registry. An empty URL is not known.
-    pub fn in_repository(url: &str, name: &str, version: &str) -> Self {
+    pub(crate) fn in_repository(url: &str, name: &str, version: &str) -> Self {
         Self {
             name: name.to_owned(),
             version: version.to_owned(),

@@ -14,7 +14,6 @@ use super::survey::Survey;
 use super::tree::Tree;
 use crate::{File, Settings, path};
 
-#[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub(super) name: String,
     pub(super) recipe: Recipe,

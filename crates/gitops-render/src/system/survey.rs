@@ -31,7 +31,7 @@ pub(super) struct Survey {
     /// Those of them all.
     pub(super) listed: Arc<HashSet<String>>,
     /// The folders of those that another takes in.
-    pub(super) bases: HashSet<String>,
+    bases: HashSet<String>,
     /// The files that some kustomization takes resources from.
     pub(super) manifests: HashSet<String>,
     /// The files that may have objects of Flux or Argo CD.

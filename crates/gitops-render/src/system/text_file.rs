@@ -47,7 +47,7 @@ impl TextFile {
     pub fn stdin() -> Result<Self, Error> {
         let bytes = read_up_to_limit(io::stdin())
             .map_err(|error| Error::Read("standard input".into(), error))?;
-        Self::decode(Self::STDIN.into(), bytes)
+        Self::decode("<stdin>".into(), bytes)
     }
 
     fn decode(name: String, bytes: Vec<u8>) -> Result<Self, Error> {

@@ -19,7 +19,7 @@ const MOST_BYTES: u64 = 100 << 20;
 const DEEPEST: usize = 16;
 
 /// By the path of each file.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Package(BTreeMap<String, Vec<u8>>);
 
 /// How much more may be read.

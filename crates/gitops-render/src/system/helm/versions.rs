@@ -3,7 +3,7 @@
 use semver::{Version, VersionReq};
 
 /// With or without a `v`, and with the `_` that stands for `+` in an OCI tag.
-pub(super) fn parse(text: &str) -> Option<Version> {
+fn parse(text: &str) -> Option<Version> {
     let text = text.trim().trim_start_matches(['=', 'v']).replace('_', "+");
     Version::parse(&text).ok()
 }

@@ -17,10 +17,8 @@ use crate::{File, Origin, Rendered};
 const STAMP: &str = "gitopsRenderOrigin";
 
 /// What the program printed, by resource.
-#[derive(Debug, Default)]
-pub(in crate::system) struct Output(Vec<Document>);
+pub(super) struct Output(Vec<Document>);
 
-#[derive(Debug)]
 struct Document {
     reference: ResourceRef,
     text: Arc<str>,
@@ -52,7 +50,7 @@ pub(super) fn mark(file: &File) -> String {
 
 impl Output {
     /// kustomize indents whatever is inside a document, so what is at the margin divides them.
-    pub(in crate::system) fn parse(printed: &str) -> Result<Self, String> {
+    pub(super) fn parse(printed: &str) -> Result<Self, String> {
         let mut documents = Vec::new();
         for document in printed.split_inclusive("\n---\n") {
             let document = document.strip_suffix("---\n").unwrap_or(document);
@@ -88,7 +86,7 @@ impl Output {
     }
 
     /// What [`parse`](Self::parse) reads back. `None` if that would have a Secret's data.
-    pub(in crate::system) fn without_secrets(&self) -> Option<String> {
+    pub(super) fn without_secrets(&self) -> Option<String> {
         let print = |own: &Document| {
             let stamp = own
                 .stamp
@@ -100,7 +98,7 @@ impl Output {
         Some(documents?.join("---\n"))
     }
 
-    pub(in crate::system) fn resources(&self, stage: &Stage) -> Vec<Rendered> {
+    pub(super) fn resources(&self, stage: &Stage) -> Vec<Rendered> {
         let files: HashMap<_, _> = stage.manifests().map(|file| (mark(file), file)).collect();
         let origin = |stamp: &str| {
             let (mark, index) = stamp.split_once('-')?;

@@ -28,16 +28,16 @@ const QUOTATIONS: [(&str, &str); 7] = [
     ("apiVersion: ", ": "),
 ];
 
-pub(in crate::system) struct Program {
+pub(super) struct Program {
     name: &'static str,
     verb: &'static str,
-    pub(in crate::system) version: String,
+    pub(super) version: String,
     time_limit: Duration,
 }
 
 impl Program {
     /// `None` if neither is on the `PATH`.
-    pub(in crate::system) fn find(time_limit: Duration) -> Option<Self> {
+    pub(super) fn find(time_limit: Duration) -> Option<Self> {
         PROGRAMS.into_iter().find_map(|(name, arguments, verb)| {
             let version = run(Command::new(name).args(arguments), time_limit).ok()?;
             Some(Self {
@@ -50,7 +50,7 @@ impl Program {
     }
 
     /// What it prints, or else why it failed.
-    pub(in crate::system) fn build(&self, stage: &Stage) -> Result<String, String> {
+    pub(super) fn build(&self, stage: &Stage) -> Result<String, String> {
         let unwritable = |error| format!("cannot make a scratch copy: {error}");
         let scratch = scratch_folder().map_err(unwritable)?;
         let top = scratch.path().canonicalize().map_err(unwritable)?;

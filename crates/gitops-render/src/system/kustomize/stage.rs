@@ -44,7 +44,7 @@ pub(in crate::system) struct Stage {
     /// Why it must not be built.
     pub(in crate::system) refusal: Option<String>,
     pub(in crate::system) has_cycle: bool,
-    pub(in crate::system) fetches: bool,
+    pub(super) fetches: bool,
 }
 
 #[derive(Clone)]
