@@ -6,10 +6,9 @@
 //! [`Release`] is a chart with its values, and [`Charts`] finds the [`Chart`] that renders it.
 //!
 //! The default feature `system` adds `Checkout`, which reads a repository from disk and runs the
-//! user's `kustomize`, `Helm`, which finds charts and runs their `helm`, and `Kubectl`, which lists what a
-//! cluster runs. Without a program, as in an
-//! [`Assembly`], only steps that are known to be harmless are carried out, and whatever another
-//! could reach is marked as in doubt.
+//! user's `kustomize`, `Helm`, which finds charts and runs their `helm`, and `Kubectl`, which lists
+//! what a cluster runs. Without a program, as in an [`Assembly`], only steps that are known to be
+//! harmless are carried out, and whatever another could reach is marked as in doubt.
 
 mod allow_list;
 mod assembly;

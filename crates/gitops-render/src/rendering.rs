@@ -39,7 +39,7 @@ pub struct Environment {
     pub unfollowed: BTreeMap<ResourceRef, String>,
     /// Which of the repository's entries it was rendered from.
     pub(crate) entry: usize,
-    /// What those that were not followed may read.
+    /// The files of values that the unfollowed Applications may read.
     #[cfg(feature = "system")]
     pub(crate) readers: Vec<crate::system::readers::Reader>,
 }
@@ -129,7 +129,7 @@ pub struct Rendered {
     pub reference: ResourceRef,
     /// As one YAML document.
     pub text: Arc<str>,
-    /// That before Flux's substitution, if this changes it.
+    /// The text before Flux's substitution, if that changes it.
     pub template: Option<Arc<str>>,
     /// `None` if it is generated or remote.
     pub origin: Option<Origin>,

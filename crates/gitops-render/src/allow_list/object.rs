@@ -65,7 +65,7 @@ impl Object {
         self.metadata("name").unwrap_or_default()
     }
 
-    /// All that it has had.
+    /// Its earlier names, and then its present one.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         let earlier = self.history("previousNames").into_iter();
         earlier.flat_map(|all| all.split(',')).chain([self.name()])

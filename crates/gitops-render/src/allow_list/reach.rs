@@ -10,11 +10,11 @@ use crate::values::stated;
 
 /// Kinds, each with a name or for any name.
 #[derive(Default)]
-pub(super) struct Reach(HashSet<(String, Option<String>)>);
+pub(super) struct Reachable(HashSet<(String, Option<String>)>);
 
 /// `None` if they could reach anything, even a resource that is added later.
-pub(super) fn of_other_steps(kustomization: &Kustomization<'_>) -> Option<Reach> {
-    let (mut reach, own) = (Reach::default(), kustomization.value);
+pub(super) fn of_other_steps(kustomization: &Kustomization<'_>) -> Option<Reachable> {
+    let (mut reach, own) = (Reachable::default(), kustomization.value);
     let read = |entry: &str| (kustomization.read)(entry);
     let inline_or_read = |entry: &str| read(entry).unwrap_or_else(|| entry.to_owned());
     for entry in own.list("patchesStrategicMerge") {
@@ -54,7 +54,7 @@ pub(super) fn of_other_steps(kustomization: &Kustomization<'_>) -> Option<Reach>
     Some(reach)
 }
 
-impl Reach {
+impl Reachable {
     pub(super) fn mark(&self, objects: &mut [Object], by: &str) {
         // A budget or a NetworkPolicy may be added beside any workload, and would then be reached.
         let is_for_new = |(kind, _): &(String, _)| {

@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use kustomize_krm::Manifests;
 
 use super::builder::Builder;
-use super::entries::{self, Entry, Standing};
+use super::entries::{self, Entry, EntryKind};
 use super::follow::Context;
 use super::given::{Given, Skipped};
 use super::local_chart::{self, METADATA};
 use super::readers::{self, Reader};
-use super::remotes::Names;
+use super::remotes::RemoteNames;
 use super::search::Search;
 use super::survey::Survey;
 use super::top::Extent;
@@ -31,14 +31,14 @@ pub struct Checkout {
     disk: Disk,
     searched: Vec<PathBuf>,
     given: Given,
-    names: Names,
+    names: RemoteNames,
     builder: Builder,
     /// The folders of charts that are given to be rendered, and are not the repository's own.
     chart_folders: Vec<String>,
     surveyed: OnceLock<Surveyed>,
     /// The inputs of the builds so far.
     reached: Mutex<HashSet<String>>,
-    /// Those that the last render met.
+    /// What the unfollowed Applications of the last render may read.
     unfollowed_readers: Mutex<Vec<Reader>>,
 }
 
@@ -60,7 +60,7 @@ impl Checkout {
     pub fn open(paths: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let real = paths.iter().filter_map(|path| path.canonicalize().ok());
         let Extent { top, searched } = Extent::around(&real.collect::<Vec<_>>());
-        let names = Names::of_checkout(&top);
+        let names = RemoteNames::of_checkout(&top);
         let disk = Disk::new(top, std::env::current_dir()?.canonicalize()?);
         let given = Given::read(&disk, paths)?;
         if let Some(first) = paths.first().filter(|_| given.is_empty()) {
@@ -195,7 +195,7 @@ impl Repository for Checkout {
                 .collect()
         };
         let mut search = self.search(settings, edits);
-        search.follow(|entry| entry.standing <= Standing::Stated && is_under_paths(entry));
+        search.follow(|entry| entry.kind <= EntryKind::Stated && is_under_paths(entry));
         let is_partial = reach == Reach::Given
             && search.waiting().next().is_some()
             && !search.waiting().any(is_under_paths)
@@ -207,18 +207,18 @@ impl Repository for Checkout {
                 .iter()
                 .any(|file| search.has_reached(&file.path));
         if !is_partial {
-            for standing in [Standing::Stated, Standing::Root, Standing::Loose] {
-                search.follow(|entry| entry.standing <= standing);
+            for kind in [EntryKind::Stated, EntryKind::Root, EntryKind::Loose] {
+                search.follow(|entry| entry.kind <= kind);
             }
             let inputs = |entry: &Entry| survey.inputs.get(&entry.recipe.folder);
             search.follow(|entry| {
-                entry.standing == Standing::Plain
+                entry.kind == EntryKind::Plain
                     && inputs(entry).is_some_and(|own| self.has_any(own.iter()))
             });
             search.follow(|entry| {
                 let [metadata, defaults] = [METADATA, local_chart::DEFAULTS]
                     .map(|own| path::child(&entry.recipe.folder, own));
-                entry.standing == Standing::Chart
+                entry.kind == EntryKind::Chart
                     && !self.is_in_chart_folder(&metadata)
                     && self.has_any([&metadata, &defaults])
             });

@@ -17,95 +17,95 @@ use crate::{File, Settings, path};
 pub(super) struct Entry {
     pub(super) name: String,
     pub(super) recipe: Recipe,
-    pub(super) standing: Standing,
+    pub(super) kind: EntryKind,
 }
 
 impl Entry {
     /// Whether the settings name it.
     pub(super) fn is_named(&self) -> bool {
-        self.standing == Standing::Named
+        self.kind == EntryKind::Named
     }
 }
 
 /// What shows a folder to be an entry, the surest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
+pub(super) enum EntryKind {
     Named,
     /// Flux's own configuration states it, or it is in a folder `clusters`.
     Stated,
     /// It is a root with Flux Kustomizations or Applications.
     Root,
-    /// It has files of those that no kustomization lists, or is such a file.
+    /// It is or holds a file with such objects that no kustomization lists.
     Loose,
-    /// It is a root with none.
+    /// It is any other root.
     Plain,
     /// It is a chart, which only counts if nothing else installs it.
     Chart,
 }
 
 /// A file with Flux Kustomizations or Applications.
-struct Pointers<'f> {
+struct ApplierFile<'f> {
     path: &'f str,
-    /// Those of the Kustomizations.
+    /// The names of its Flux Kustomizations.
     names: Vec<String>,
 }
 
-/// Those that may be entries, and then the other roots.
+/// The possible entries and roots in the order of their folders, and then the charts.
 pub(super) fn find(tree: Tree<'_>, survey: &Survey, settings: &Settings<'_>) -> Vec<Entry> {
     let mut found = BTreeMap::new();
-    let mut offer = |folder: &str, standing: Standing| {
-        let known = found.entry(folder.to_owned()).or_insert(standing);
-        *known = standing.min(*known);
+    let mut offer = |folder: &str, kind: EntryKind| {
+        let known = found.entry(folder.to_owned()).or_insert(kind);
+        *known = kind.min(*known);
     };
     let named: BTreeMap<_, _> = (settings.clusters.iter())
         .map(|(name, folder)| (in_repository(tree, folder).unwrap_or(folder.clone()), name))
         .collect();
     for folder in named.keys() {
-        offer(folder, Standing::Named);
+        offer(folder, EntryKind::Named);
     }
 
-    let mut pointers = Vec::new();
+    let mut applier_files = Vec::new();
     for file in &survey.for_controllers {
         let manifests = Manifests::parse([file.source()]).ok();
         let resources = || manifests.iter().flat_map(Manifests::resources);
         for folder in resources().filter_map(|own| synced_folder(tree, file, own)) {
-            offer(&folder, Standing::Stated);
+            offer(&folder, EntryKind::Stated);
         }
         let appliers: Vec<_> = resources().filter(|r| is_applier(&r.reference())).collect();
         let of_flux = appliers.iter().filter(|own| own.kind() == "Kustomization");
-        pointers.extend((!appliers.is_empty()).then(|| Pointers {
+        applier_files.extend((!appliers.is_empty()).then(|| ApplierFile {
             path: &file.path,
             names: of_flux.map(ToString::to_string).collect(),
         }));
     }
 
-    let with_pointers: HashSet<_> = pointers.iter().map(|own| own.path).collect();
+    let with_appliers: HashSet<_> = applier_files.iter().map(|own| own.path).collect();
     for (folder, inputs) in survey.roots() {
-        let points = inputs
+        let has_appliers = inputs
             .iter()
-            .any(|path| with_pointers.contains(path.as_str()));
-        match cluster_folder(folder).filter(|_| points) {
-            Some(_) => offer(folder, Standing::Stated),
-            None if points => offer(folder, Standing::Root),
-            None => offer(folder, Standing::Plain),
+            .any(|path| with_appliers.contains(path.as_str()));
+        match cluster_folder(folder).filter(|_| has_appliers) {
+            Some(_) => offer(folder, EntryKind::Stated),
+            None if has_appliers => offer(folder, EntryKind::Root),
+            None => offer(folder, EntryKind::Plain),
         }
     }
-    pointers.retain(|own| !survey.listed.contains(own.path));
-    for own in &pointers {
-        let (folder, standing) = entry_of_loose(tree, own, &pointers);
+    applier_files.retain(|own| !survey.listed.contains(own.path));
+    for own in &applier_files {
+        let (folder, kind) = entry_of_loose(tree, own, &applier_files);
         // Beside a kustomization that does not list it, it is applied on its own.
         match tree.kustomization_in(folder) {
-            None => offer(folder, standing),
-            Some(_) => offer(own.path, Standing::Loose),
+            None => offer(folder, kind),
+            Some(_) => offer(own.path, EntryKind::Loose),
         }
     }
 
-    let entry = |(folder, standing): (String, Standing)| Entry {
+    let entry = |(folder, kind): (String, EntryKind)| Entry {
         name: (named.get(&folder))
             .map_or(path::shown(&folder), |name| name)
             .to_owned(),
-        recipe: recipe(&folder, standing),
-        standing,
+        recipe: recipe(&folder, kind),
+        kind,
     };
     let charts = survey
         .charts
@@ -114,7 +114,7 @@ pub(super) fn find(tree: Tree<'_>, survey: &Survey, settings: &Settings<'_>) -> 
     found.into_iter().map(entry).chain(charts).collect()
 }
 
-/// One for its defaults, and one for each other file of values that it has.
+/// An entry for a chart's defaults, and one for each of its other files of values.
 fn of_chart(tree: Tree<'_>, folder: &str) -> impl Iterator<Item = Entry> {
     let others = local_chart::other_values(tree, folder)
         .into_iter()
@@ -127,15 +127,17 @@ fn of_chart(tree: Tree<'_>, folder: &str) -> impl Iterator<Item = Entry> {
             otherwise: Fallback::Chart { values },
             ..Recipe::of(folder)
         },
-        standing: Standing::Chart,
+        kind: EntryKind::Chart,
     })
 }
 
-fn recipe(folder: &str, standing: Standing) -> Recipe {
+fn recipe(folder: &str, kind: EntryKind) -> Recipe {
     let mut recipe = Recipe::of(folder);
-    if standing <= Standing::Stated {
-        let (root, ignore) = Default::default();
-        recipe.otherwise = Fallback::Generate { root, ignore };
+    if kind <= EntryKind::Stated {
+        recipe.otherwise = Fallback::Generate {
+            root: String::new(),
+            ignore: String::new(),
+        };
     }
     recipe
 }
@@ -162,12 +164,12 @@ fn cluster_folder(path: &str) -> Option<&str> {
 
 fn entry_of_loose<'f>(
     tree: Tree<'_>,
-    own: &Pointers<'f>,
-    all: &[Pointers<'_>],
-) -> (&'f str, Standing) {
+    own: &ApplierFile<'f>,
+    all: &[ApplierFile<'_>],
+) -> (&'f str, EntryKind) {
     let folder = path::parent(own.path);
     if own.names.is_empty() {
-        return (folder, Standing::Loose);
+        return (folder, EntryKind::Loose);
     }
     let is_bootstrapped = |above: &&str| {
         let sync = path::child(above, "flux-system/gotk-sync.yaml");
@@ -187,12 +189,12 @@ fn entry_of_loose<'f>(
         path::ancestors(folder).find(is_bootstrapped),
         cluster_folder(folder),
     ) {
-        (Some(entry), _) => (entry, Standing::Stated),
+        (Some(entry), _) => (entry, EntryKind::Stated),
         (None, Some(cluster)) => {
             let is_scanned = |own: &&str| tree.kustomization_in(own).is_none();
             let entry = Some(cluster).filter(is_scanned).filter(is_one_cluster);
-            (entry.unwrap_or(folder), Standing::Stated)
+            (entry.unwrap_or(folder), EntryKind::Stated)
         }
-        (None, None) => (folder, Standing::Loose),
+        (None, None) => (folder, EntryKind::Loose),
     }
 }

@@ -11,7 +11,7 @@ use super::builder::Builder;
 use super::entries::Entry;
 use super::objects::Objects;
 use super::recipe::Recipe;
-use super::remotes::Names;
+use super::remotes::RemoteNames;
 use super::tree::Tree;
 use super::{argo, flux, local_chart, readers};
 use crate::{Applier, Build, Environment, Rendered, Settings, path};
@@ -35,14 +35,14 @@ pub(super) struct Context<'c> {
     pub(super) tree: Tree<'c>,
     pub(super) builder: &'c Builder,
     pub(super) settings: &'c Settings<'c>,
-    pub(super) names: &'c Names,
+    pub(super) names: &'c RemoteNames,
 }
 
 /// What is known of a cluster so far.
 pub(super) struct Cluster<'c> {
     pub(super) tree: Tree<'c>,
     pub(super) settings: &'c Settings<'c>,
-    pub(super) names: Names,
+    pub(super) names: RemoteNames,
     pub(super) entry: &'c str,
     objects: Objects,
 }

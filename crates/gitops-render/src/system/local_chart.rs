@@ -40,7 +40,7 @@ pub(super) fn at(tree: Tree<'_>, folder: &str) -> Option<(ChartRef, Arc<File>)> 
     Some((chart, tree.file(&defaults).unwrap_or_else(missing)))
 }
 
-/// Null if it cannot be read.
+/// `None` if the file is missing, and null if it is not YAML.
 fn yaml(tree: Tree<'_>, folder: &str, name: &str) -> Option<Value> {
     let file = tree.file(&path::child(folder, name))?;
     Some(Value::parse(file.source()).unwrap_or_default())
@@ -58,8 +58,8 @@ pub(super) fn inputs(release: &Release) -> impl Iterator<Item = String> {
         .chain(metadata)
 }
 
-/// The folders that the HelmReleases in a text would take their charts from, if their source were
-/// this repository.
+/// The folders that a HelmRelease or HelmChart in a text would take its chart from, if
+/// its source were this repository.
 pub(super) fn named_by_flux(text: &str) -> Vec<String> {
     let may_name_one = text.contains("GitRepository") && text.contains("helm");
     let manifests = may_name_one.then(|| Manifests::parse([kustomize_krm::Source::new(text)]).ok());
@@ -149,13 +149,16 @@ pub(super) fn read(tree: Tree<'_>, values: Option<&str>, build: &mut Build) {
     build
         .inputs
         .extend(inputs(&release).chain(values.map(str::to_owned)));
-    build
-        .resources
-        .push(stand_in(["v2", "Chart"], &name, &build.folder, release));
+    build.resources.push(synthetic_resource(
+        ["v2", "Chart"],
+        &name,
+        &build.folder,
+        release,
+    ));
 }
 
 /// A resource for a release that has none. `folder` tells it from the same release in another build.
-pub(super) fn stand_in(
+pub(super) fn synthetic_resource(
     [api_version, kind]: [&str; 2],
     name: &str,
     folder: &str,

@@ -74,7 +74,7 @@ fn text_of(mut file: File) -> io::Result<String> {
     String::from_utf8(read_up_to_limit(file)?).map_err(io::Error::other)
 }
 
-/// For a URL that is not written down, such as one that a patch gives a plugin.
+/// Staging cannot remove a URL that only the build makes, as when a patch gives one to a plugin.
 pub(super) fn cut_off_network(command: &mut Command) {
     command.env("GIT_ALLOW_PROTOCOL", "none");
     command.envs(["HTTP_PROXY", "HTTPS_PROXY"].map(|name| (name, NO_PROXY_THERE)));

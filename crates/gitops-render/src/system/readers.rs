@@ -1,4 +1,4 @@
-//! What reads a file of values, and is not rendered with it as a release of that file is.
+//! Whatever may read a file of values, besides the releases that are rendered with it.
 //!
 //! Nothing shows what an edit would do to such a reader, so it errs towards finding one.
 
@@ -13,17 +13,17 @@ use crate::{File, path};
 
 /// A word without which a text describes no Application.
 pub(super) const OF_AN_APPLICATION: &str = "repoURL";
-/// Those without which an Application gives a chart no values.
+/// An Application with none of these words gives a chart no values.
 const OF_VALUES: [&str; 3] = ["helm:", "templatePatch", "toYaml"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Reader {
     reads: Files,
-    /// It, and what it does with them.
+    /// A sentence that a path completes, such as "the chart in web takes in".
     description: String,
 }
 
-/// Each by what its path starts with.
+/// The files whose paths have this start: any, or only those in a chart.
 #[derive(Clone, Debug)]
 enum Files {
     Any(String),
@@ -48,7 +48,7 @@ impl Reader {
     }
 }
 
-/// Those that show before anything is built.
+/// The readers that can be found before anything is built.
 pub(super) fn in_survey(tree: Tree<'_>, survey: &Survey) -> Vec<Reader> {
     let mut all = Vec::new();
     for (path, folder) in &survey.data {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 /// The names that the checkout's remotes have on their servers. A fork has the same.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Names(Vec<String>);
+pub(super) struct RemoteNames(Vec<String>);
 
-impl Names {
+impl RemoteNames {
     pub(super) fn of_checkout(top: &Path) -> Self {
         let config = std::fs::read_to_string(top.join(".git/config")).unwrap_or_default();
         let settings = config.lines().filter_map(|line| line.split_once('='));

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use kustomize_krm::ResourceRef;
-
 use rayon::prelude::*;
 
-use super::entries::{Entry, Standing};
+use super::entries::{Entry, EntryKind};
 use super::follow::{Context, follow, is_applier};
 use super::local_chart::METADATA;
 use super::readers::Reader;
@@ -25,9 +24,9 @@ pub(super) struct Search<'s> {
     followed: Vec<Followed>,
     /// The inputs of their builds.
     reached: HashSet<String>,
-    /// Those of the entries that were given up.
+    /// The unfollowed appliers of the entries that were given up, with why.
     pub(super) unfollowed: BTreeMap<ResourceRef, String>,
-    /// What any that were not followed may read.
+    /// What any unfollowed applier may read.
     pub(super) readers: Vec<Reader>,
 }
 
@@ -83,7 +82,7 @@ impl<'s> Search<'s> {
                     .copied()
                     .filter(|&own| wanted(&entries[own]))
             };
-            let may_reach = |own: &usize| entries[*own].standing < Standing::Plain;
+            let may_reach = |own: &usize| entries[*own].kind < EntryKind::Plain;
             let outer: HashSet<_> = chosen().filter(may_reach).map(folder).collect();
             let is_inner = |own| {
                 path::ancestors(folder(own))
@@ -101,7 +100,7 @@ impl<'s> Search<'s> {
                 // Files that point at nothing here may be a dump or a render, and stay loose.
                 let is_loose = self
                     .entry_of(&followed)
-                    .is_some_and(|own| own.standing == Standing::Loose);
+                    .is_some_and(|own| own.kind == EntryKind::Loose);
                 let resources = builds(&followed).flat_map(|own| &own.resources);
                 let reads_files = resources
                     .flat_map(|own| &own.releases)
@@ -122,7 +121,7 @@ impl<'s> Search<'s> {
     pub(super) fn into_environments(mut self) -> Vec<Environment> {
         let may_reach = |own: &Followed| {
             self.entry_of(own)
-                .is_some_and(|own| own.standing < Standing::Plain)
+                .is_some_and(|own| own.kind < EntryKind::Plain)
         };
         let clusters = self.followed.partition_point(may_reach);
         for position in (0..clusters).rev() {
@@ -151,12 +150,12 @@ impl<'s> Search<'s> {
         let (tree, folder) = (self.context.tree, &entry.recipe.folder);
         match tree.kustomization_in(folder).map(|path| tree.place(&path)) {
             _ if entry.is_named() => true,
-            _ if entry.standing == Standing::Chart => {
+            _ if entry.kind == EntryKind::Chart => {
                 !self.reached.contains(&path::child(folder, METADATA))
             }
             Some(Place::File(real)) => !self.reached.contains(&real),
             Some(_) => true,
-            None if matches!(entry.standing, Standing::Root | Standing::Plain) => false,
+            None if matches!(entry.kind, EntryKind::Root | EntryKind::Plain) => false,
             None if self.reached.contains(folder) => false,
             None => !tree
                 .list(folder)

@@ -28,9 +28,9 @@ const CONTROLLERS: [&str; 6] = [
 pub(super) struct Survey {
     /// The inputs of each kustomization, by its folder.
     pub(super) inputs: BTreeMap<String, Arc<BTreeSet<String>>>,
-    /// Those of them all.
+    /// The inputs of all kustomizations.
     pub(super) listed: Arc<HashSet<String>>,
-    /// The folders of those that another takes in.
+    /// The folders of the kustomizations that another takes in.
     bases: HashSet<String>,
     /// The files that some kustomization takes resources from.
     pub(super) manifests: HashSet<String>,
@@ -48,7 +48,7 @@ impl Survey {
     pub(super) fn new(tree: Tree<'_>, searched: &[PathBuf], settings: &Settings<'_>) -> Self {
         let is_wanted = |path: &String| !(settings.is_excluded)(path);
         // An ignored overlay still builds from the files that it shares.
-        let below = walk(tree, searched, Ignored::Seen);
+        let below = walk(tree, searched, GitIgnored::Included);
         let below = below
             .iter()
             .filter(|path| NAMES.contains(&path::name(path)));
@@ -82,7 +82,7 @@ impl Survey {
         }
         let listed = survey.inputs.values().flat_map(|own| own.iter().cloned());
         survey.listed = Arc::new(listed.collect());
-        let committed = walk(tree, searched, Ignored::ByGitOnly);
+        let committed = walk(tree, searched, GitIgnored::Skipped);
         let data = (committed.par_iter()).filter(|path| is_data(path) && is_wanted(path));
         let mentions = |text: &str| CONTROLLERS.iter().any(|word| text.contains(word));
         survey.for_controllers = data.filter_map(|path| tree.peek(path, mentions)).collect();
@@ -151,23 +151,23 @@ impl Summary {
     }
 }
 
-/// What a walk makes of ignored files.
+/// What a walk does with the files that git ignores.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Ignored {
-    Seen,
+enum GitIgnored {
+    Included,
     /// What git ignores is not pushed, so no controller reads it.
-    ByGitOnly,
+    Skipped,
 }
 
 /// The paths of the files in the folders, in order.
-fn walk(tree: Tree<'_>, folders: &[PathBuf], ignored: Ignored) -> Vec<String> {
+fn walk(tree: Tree<'_>, folders: &[PathBuf], ignored: GitIgnored) -> Vec<String> {
     let is_skipped = |folder: &Path| {
         folder.ends_with(".git") || folder.ends_with("node_modules") || is_chart_templates(folder)
     };
     let walk = |folder| {
         ignore::WalkBuilder::new(folder)
             .standard_filters(false)
-            .git_ignore(ignored == Ignored::ByGitOnly)
+            .git_ignore(ignored == GitIgnored::Skipped)
             .sort_by_file_name(Ord::cmp)
             .filter_entry(move |entry| !(is_folder(entry) && is_skipped(entry.path())))
             .build()

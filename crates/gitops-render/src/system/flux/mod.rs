@@ -51,7 +51,7 @@ pub(super) fn of_entry(
     let spec = object.get("spec")?;
     let folder = cluster.tree.folder(&path::join("", &path_in(spec))?)?;
     let source = SourceRef::of(spec, &applier.reference);
-    // The top is the path of many a Kustomization for another repository.
+    // A Kustomization for another repository often has the top as its path too.
     if folder != cluster.entry || (folder.is_empty() && !source.is_flux_system()) {
         return None;
     }

@@ -63,7 +63,7 @@ impl Fetcher {
             };
             let pull = |flags: &[OsString]| self.pull(reference.as_ref(), &version, flags);
             let in_plain = || pull(&["--plain-http".into()]);
-            // As Docker does, it takes a registry on this machine to be either.
+            // As with Docker, a registry on this machine may speak HTTPS or plain HTTP.
             let is_here = ["oci://localhost:", "oci://127.0.0.1:"]
                 .iter()
                 .any(|own| url.starts_with(own));

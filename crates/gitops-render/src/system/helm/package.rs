@@ -71,7 +71,7 @@ impl Package {
     ) -> io::Result<()> {
         let mut walk = ignore::WalkBuilder::new(folder);
         walk.standard_filters(false).follow_links(true);
-        // Helm reads no subchart's.
+        // Helm does not read a subchart's `.helmignore`.
         let (ignored, _) = Gitignore::new(folder.join(".helmignore"));
         walk.filter_entry(move |entry| {
             entry.file_name() != ".git"

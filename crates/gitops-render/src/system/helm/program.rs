@@ -189,7 +189,7 @@ fn shortened(message: &str, archive: &Path) -> String {
     )
 }
 
-/// They are most of many a render, and say nothing of its pods.
+/// CustomResourceDefinitions are often most of a render, and say nothing of its pods.
 fn without_definitions(manifests: &str) -> String {
     let is_definition = |document: &&str| {
         let mut kinds = document

@@ -96,7 +96,7 @@ impl Inflation {
         }));
         let name = release.name.clone().filter(|own| own != Release::UNNAMED);
         let name = name.unwrap_or(release.chart.name.clone());
-        local_chart::stand_in([API_VERSION, "HelmChart"], &name, &stage.root, release)
+        local_chart::synthetic_resource([API_VERSION, "HelmChart"], &name, &stage.root, release)
     }
 }
 

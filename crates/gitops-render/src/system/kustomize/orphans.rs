@@ -12,7 +12,7 @@ use crate::allow_list::COUNTED;
 use crate::path;
 use crate::values::document;
 
-/// What shows that a step may give a resource a name that has nothing of its first.
+/// A step with one of these words may give a resource a wholly new name or kind.
 const RENAMING: [&str; 4] = ["/metadata/name", "metadata.name", "/kind", "Change"];
 
 /// What the patches of one kustomization can reach in the repository.
@@ -95,7 +95,7 @@ impl Stage {
         kustomization
     }
 
-    /// Gives whether one of those that go could have changed a resource that stays.
+    /// Gives whether a dropped replacement could have changed a resource that stays.
     fn drop_replacements(&self, folder: &str, kustomization: &mut Value, local: &Local) -> bool {
         let Some(Value::Sequence(entries)) = kustomization.get_mut("replacements") else {
             return false;
@@ -186,7 +186,7 @@ impl Local {
             || name.is_some_and(|name| self.renamings.iter().any(|own| own.contains(name)))
     }
 
-    /// `None` if there are none.
+    /// `None` if no patch is an orphan.
     fn without_orphans(&self, patches: &str) -> Option<String> {
         let is_orphan =
             |patch: &Resource<'_>| !self.may_have(Some(patch.kind()), Some(patch.name()));

@@ -119,7 +119,7 @@ impl Runner {
 }
 
 impl Stage {
-    /// Of all that decides what this version of the program makes of it.
+    /// A digest of all that decides the output of this `version` of the program.
     pub(super) fn digest(&self, version: &str) -> Digest {
         let kustomizations: Vec<_> = (self.kustomizations.iter())
             .flat_map(|(folder, own)| [folder.clone(), own.value.to_yaml()])

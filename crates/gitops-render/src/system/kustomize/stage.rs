@@ -72,7 +72,7 @@ struct Visit<'v> {
 
 /// Which resources an entry decides.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reaches {
+enum Affects {
     Itself,
     Others,
 }
@@ -228,11 +228,11 @@ impl Stager<'_> {
         }
         let place = self.resolve(visit, visit.folder, text);
         if is_remote(text) && (text.contains(':') || !matches!(place, Place::File(_))) {
-            let reaches = match (list, plugins) {
-                (List::Resources, None) => Reaches::Itself,
-                _ => Reaches::Others,
+            let affects = match (list, plugins) {
+                (List::Resources, None) => Affects::Itself,
+                _ => Affects::Others,
             };
-            return self.add_remote(visit, text, reaches);
+            return self.add_remote(visit, text, affects);
         }
         let wanted = path::join(visit.folder, text).unwrap_or_default();
         match place {
@@ -278,7 +278,7 @@ impl Stager<'_> {
     /// would pass on.
     fn add_data(&mut self, visit: Visit<'_>, folder: &str, entry: &str) -> bool {
         if is_remote(entry) && entry.contains(':') {
-            return self.add_remote(visit, entry, Reaches::Others);
+            return self.add_remote(visit, entry, Affects::Others);
         }
         if let Place::File(real) = self.resolve(visit, folder, entry) {
             let bytes = || std::fs::read(self.tree.disk.on_disk(&real)).map(Staged::Binary);
@@ -303,13 +303,13 @@ impl Stager<'_> {
     }
 
     /// Gives whether the entry stays.
-    fn add_remote(&mut self, visit: Visit<'_>, entry: &str, reaches: Reaches) -> bool {
+    fn add_remote(&mut self, visit: Visit<'_>, entry: &str, affects: Affects) -> bool {
         if self.remotes == Remotes::Fetched {
             self.stage.fetches = true;
             return true;
         }
         self.leave_out(visit, entry, Omission::Remote);
-        if reaches == Reaches::Others {
+        if affects == Affects::Others {
             let doubt = format!("a remote step of {} could change it", visit.file.path);
             self.stage.doubt.get_or_insert(doubt);
         }
@@ -324,7 +324,7 @@ impl Stager<'_> {
         });
     }
 
-    /// The configurations in `file` of kustomize's own plugins.
+    /// `file` with only the configurations of kustomize's own plugins. The others are noted.
     fn clean_plugins(&mut self, visit: Visit<'_>, file: &Arc<File>) -> Arc<File> {
         let parsed = Manifests::parse([Source::new(file.text())]);
         let (Ok(manifests), Some((kind, user))) = (parsed, visit.plugins) else {
