@@ -94,7 +94,7 @@ impl<'t> Manifests<'t> {
         Ok(Self { files })
     }
 
-    /// The same as [`parse`](Self::parse), whose resources already equal none of these and sort after them.
+    /// The same as [`parse`](Self::parse). The new resources equal none of these, and sort after them.
     ///
     /// # Errors
     /// As [`parse`](Self::parse).
@@ -132,8 +132,9 @@ impl<'t> Manifests<'t> {
 
     /// The `functionConfig` of a ResourceList.
     pub fn function_config(&self) -> Option<Resource<'_>> {
-        let configs = |file| Some(Resource::new(file, File::function_config(file)?));
-        self.files.iter().find_map(configs)
+        self.files
+            .iter()
+            .find_map(|file| Some(Resource::new(file, file.config.as_ref()?)))
     }
 }
 
@@ -166,15 +167,9 @@ impl<'t> File<'t> {
             origin,
         } = source;
         let tree = Tree::parse(text).map_err(|(text, fault)| {
-            let line = Some(
-                text.bytes()
-                    .take(fault.offset)
-                    .filter(|b| *b == b'\n')
-                    .count()
-                    + 1,
-            );
-            let file = name.clone();
-            Error::new(Location { file, line }, fault.message)
+            let before = text.bytes().take(fault.offset);
+            let line = before.filter(|byte| *byte == b'\n').count() + 1;
+            Error::new(Location::new(name.clone(), Some(line)), fault.message)
         })?;
         let mut file = Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -210,10 +205,6 @@ impl<'t> File<'t> {
 
     pub(crate) fn resources(&'t self) -> impl Iterator<Item = Resource<'t>> {
         self.items.iter().map(|item| Resource::new(self, item))
-    }
-
-    fn function_config(&self) -> Option<&Item> {
-        self.config.as_ref()
     }
 
     /// The style of the file as a whole, for what a resource does not show itself.

@@ -55,7 +55,7 @@ impl<'m> Resource<'m> {
         PATH.iter().rev().find_map(|key| self.annotation(key))
     }
 
-    pub(crate) fn orchestrator_index(self) -> Option<u32> {
+    fn orchestrator_index(self) -> Option<u32> {
         let index = INDEX.iter().rev().find_map(|key| self.annotation(key));
         index?.parse().ok()
     }
@@ -63,6 +63,12 @@ impl<'m> Resource<'m> {
     /// Under `kpt fn render`, the folder of the package that `orchestrator_path` starts from.
     pub(crate) fn package_path(self) -> Option<&'m str> {
         self.annotation(PACKAGE_PATH)
+    }
+
+    /// Whether an orchestrator needs to be told where a sibling goes.
+    pub(crate) fn is_tracked(self) -> bool {
+        self.orchestrator_path().is_some()
+            || INHERITED.iter().any(|key| self.annotation(key).is_some())
     }
 
     /// One of the lists in which kustomize records renames, oldest first.
@@ -115,14 +121,6 @@ fn scrub(value: &mut Value) {
 pub(crate) struct Placement<'m> {
     /// By package and path.
     next_index: HashMap<(Option<&'m str>, String), u32>,
-}
-
-impl Resource<'_> {
-    /// Whether an orchestrator needs to be told where a sibling goes.
-    pub(crate) fn is_tracked(self) -> bool {
-        self.orchestrator_path().is_some()
-            || INHERITED.iter().any(|key| self.annotation(key).is_some())
-    }
 }
 
 impl<'m> Placement<'m> {

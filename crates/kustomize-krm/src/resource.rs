@@ -13,7 +13,7 @@ use crate::path::{Path, Step};
 use crate::value::{FieldError, Value};
 use crate::yaml::{Fault, Node, NodeId, text};
 
-/// Besides those named as `ClusterRole` is.
+/// The kinds without a namespace, besides those whose names start with `Cluster`.
 const CLUSTER_SCOPED: [&str; 13] = [
     "APIService",
     "CSIDriver",

@@ -66,7 +66,7 @@ pub(crate) fn edit(file: &File<'_>, turnover: &mut Turnover, splices: &mut Vec<S
             continue;
         }
         let style = file.style().around(root);
-        let turn = Turn {
+        let edit = DocumentEdit {
             document,
             root,
             style,
@@ -74,11 +74,11 @@ pub(crate) fn edit(file: &File<'_>, turnover: &mut Turnover, splices: &mut Vec<S
             added: turnover.documents.remove(&root.id()).unwrap_or_default(),
         };
         match style.json {
-            Some(_) if has_no_markers && documents.len() == 1 => turn.in_lone_json(splices),
-            Some(_) if has_no_markers => splices.push(turn.in_json(style.newline)),
+            Some(_) if has_no_markers && documents.len() == 1 => edit.in_lone_json(splices),
+            Some(_) if has_no_markers => splices.push(edit.in_json(style.newline)),
             _ => {
-                splices.extend(turn.is_removed.then(|| turn.removal(untouched_before)));
-                splices.extend((!turn.added.is_empty()).then(|| turn.addition()));
+                splices.extend(edit.is_removed.then(|| edit.removal(untouched_before)));
+                splices.extend((!edit.added.is_empty()).then(|| edit.addition()));
             }
         }
         untouched_before = None;
@@ -86,7 +86,7 @@ pub(crate) fn edit(file: &File<'_>, turnover: &mut Turnover, splices: &mut Vec<S
 }
 
 /// What happens to one document.
-struct Turn<'t> {
+struct DocumentEdit<'t> {
     document: &'t Document,
     root: Node<'t>,
     style: Style<'t>,
@@ -94,7 +94,7 @@ struct Turn<'t> {
     added: Vec<String>,
 }
 
-impl Turn<'_> {
+impl DocumentEdit<'_> {
     /// One JSON object can only become several by becoming a `List`.
     fn in_lone_json(&self, splices: &mut Vec<Splice>) {
         let is_indented = self.style.json.is_some_and(|json| json.indent.is_some());
@@ -170,13 +170,12 @@ impl Turn<'_> {
         };
         let stays_unterminated = last == source.len()
             && untouched_before.is_some_and(|before| !before.ends_in_block_scalar());
-        match self.document {
-            Document {
-                has_directive: true,
-                ..
-            } => Splice::replace(start..end, self.style.newline),
-            _ if stays_unterminated => Splice::delete(text::previous_line_end(source, start)..end),
-            _ => Splice::delete(start..end),
+        if self.document.has_directive {
+            Splice::replace(start..end, self.style.newline)
+        } else if stays_unterminated {
+            Splice::delete(text::previous_line_end(source, start)..end)
+        } else {
+            Splice::delete(start..end)
         }
     }
 

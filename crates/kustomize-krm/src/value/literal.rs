@@ -78,17 +78,13 @@ fn boolean(text: &str) -> Option<bool> {
 fn signed(text: &str) -> Option<(&str, Cow<'_, str>)> {
     let rest = text.strip_prefix(['+', '-']).unwrap_or(text);
     let sign = &text[..text.len() - rest.len()];
-    rest.starts_with(|c: char| c.is_ascii_digit() || c == '.')
-        .then(|| {
-            (
-                sign,
-                if rest.contains('_') {
-                    rest.replace('_', "").into()
-                } else {
-                    rest.into()
-                },
-            )
-        })
+    if !rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        None
+    } else if rest.contains('_') {
+        Some((sign, rest.replace('_', "").into()))
+    } else {
+        Some((sign, rest.into()))
+    }
 }
 
 fn integer(text: &str) -> Option<i64> {
@@ -104,11 +100,11 @@ fn integer(text: &str) -> Option<i64> {
         _ => (10, &digits[..]),
     };
     let magnitude = u64::from_str_radix(digits, radix).ok()?;
-    let unsigned = !digits.starts_with('+');
     match sign {
-        "-" if unsigned => 0i64.checked_sub_unsigned(magnitude),
-        _ if unsigned => i64::try_from(magnitude).ok(),
-        _ => None,
+        // `from_str_radix` accepts a sign after the prefix.
+        _ if digits.starts_with('+') => None,
+        "-" => 0i64.checked_sub_unsigned(magnitude),
+        _ => i64::try_from(magnitude).ok(),
     }
 }
 

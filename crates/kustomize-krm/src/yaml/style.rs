@@ -85,7 +85,7 @@ impl<'t> Style<'t> {
         self.around(node).refined_by(node.subtree())
     }
 
-    /// As much of that as the markers and separators around `node` need.
+    /// The line break and JSON style of `node`, which is all that the separators around it need.
     pub(crate) fn around(self, node: Node<'t>) -> Self {
         self.with_newline_of(&node.source()[node.span()])
             .inside(node)

@@ -1,4 +1,4 @@
-//! Finding one's way in the text between tokens.
+//! Lines, columns and comments in the text between tokens.
 
 pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 const BLANKS: [char; 2] = [' ', '\t'];

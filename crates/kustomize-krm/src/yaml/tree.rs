@@ -225,7 +225,7 @@ impl<'t> Node<'t> {
         }
     }
 
-    /// Whether that text is `text`. Most keys are told apart by their length alone.
+    /// Whether its [text](Self::scalar) is `text`. Most keys are told apart by their length alone.
     #[inline]
     pub(crate) fn is_scalar(self, text: &str) -> bool {
         if self.record().is_bare() {

@@ -19,16 +19,13 @@ pub(super) fn replace(entry: Entry<'_>, target: &Value, style: Style<'_>) -> Spl
     let was_flow = old.layout() == Some(Layout::Flow) && old.children().next().is_some();
     let column = entry.column();
     let lines = style.block_scalar(target, column).filter(|_| !was_flow);
+    let leaf = |quoting| style.leaf(target, Layout::Block, quoting).into_owned();
     let inline = match old.kind() {
         _ if lines.is_some() => Some(BLOCK_HEADER.to_owned()),
         _ if was_flow => Some(style.inside(old).flow(target, None)),
         _ if has_entries(target) => None,
-        Kind::Scalar(quoting) => Some(style.leaf(target, Layout::Block, quoting).into_owned()),
-        _ => Some(
-            style
-                .leaf(target, Layout::Block, Quoting::Plain)
-                .into_owned(),
-        ),
+        Kind::Scalar(quoting) => Some(leaf(quoting)),
+        _ => Some(leaf(Quoting::Plain)),
     };
     let is_one_token = matches!(old.kind(), Kind::Scalar(q) if q != Quoting::Block);
     if let Some(inline) = &inline
