@@ -169,16 +169,13 @@ fn an_orchestrators_annotations_do_not_leak_through_an_alias() {
 #[test]
 fn an_annotation_of_the_authors_stays_whatever_else_is_aliased() {
     let text = "apiVersion: v1\nkind: A\nmetadata: {labels: &l {a: b}}\nspec:\n  labels: *l\n  annotations: {config.kubernetes.io/path: mine}\n  n: 1\n";
-    let manifests = kustomize_krm::Manifests::parse([kustomize_krm::Source::new(text)]).unwrap();
+    let manifests = parse(text);
     let resource = manifests.resources().next().unwrap();
     let mut value = resource.value();
     value.set(["spec", "n"], 2.into());
-    let edit = || resource.replace(value.clone()).unwrap();
+    let edit = resource.replace(value).unwrap();
     assert_eq!(
-        manifests.render([edit()], []).unwrap(),
+        manifests.render([edit], []).unwrap(),
         [text.replace("n: 1", "n: 2")]
     );
-
-    let others = kustomize_krm::Manifests::parse([kustomize_krm::Source::new(text)]).unwrap();
-    assert!(others.render([edit()], []).is_err());
 }

@@ -350,7 +350,7 @@ fn tabs_may_indent_a_flow_collection_and_nothing_else() {
         "spec:\n  a: [1,\n\t2]\n\t b: 2\n",
         "spec:\n  a:\n  \tb: 2\n",
     ] {
-        let text = format!("{}{body}", crate::HEAD);
+        let text = format!("{HEAD}{body}");
         let error = kustomize_krm::Manifests::parse([kustomize_krm::Source::new(&text)]).err();
         assert!(
             error.is_some_and(|error| error.message.contains("tab")),
@@ -363,11 +363,7 @@ fn tabs_may_indent_a_flow_collection_and_nothing_else() {
 fn a_block_scalars_header_may_stand_under_its_key() {
     let body = "data:\n  a: # note\n  |\n    text\n  list:\n  - b:\n    >-\n      more\n";
     assert_edit(body, &[("data.c", "d")], &format!("{body}  c: d\n"));
-    let text = format!("{}{body}", crate::HEAD);
-    let data = crate::parse(&text)
-        .resources()
-        .next()
-        .unwrap()
-        .get(&["data"]);
+    let text = format!("{HEAD}{body}");
+    let data = parse(&text).resources().next().unwrap().get(&["data"]);
     assert_eq!(data, crate::value("{a: \"text\\n\", list: [{b: more}]}"));
 }

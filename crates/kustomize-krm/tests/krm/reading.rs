@@ -196,7 +196,7 @@ fn a_resource_with_bare_carriage_returns_is_neither_changed_nor_removed_nor_adde
     let manifests = parse("apiVersion: v1\rkind: A\r# gone?\r---\r{apiVersion: v1, kind: B}");
     assert_eq!(manifests.resources().count(), 2);
     for resource in manifests.resources() {
-        let other = || kustomize_krm::Value::mapping([("a", 1.into())]);
+        let other = || Value::mapping([("a", 1.into())]);
         for edit in [
             resource.remove(),
             resource.add_beside(other()),
@@ -222,8 +222,6 @@ fn resources_of_different_manifests_are_never_equal() {
 
 #[test]
 fn a_built_resource_has_the_places_of_its_origin() {
-    use kustomize_krm::{Manifests, Path, Source};
-
     let written = "# The shop\napiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - name: app\n    image: app\n";
     let built =
         "{apiVersion: v1, kind: Pod, spec: {containers: [{name: proxy}, {name: app, image: app}]}}";
