@@ -4,9 +4,7 @@ use globset::GlobMatcher;
 use kustomize_krm::Value;
 
 use super::flux::PostBuild;
-use super::tree::{Place, Tree};
 use crate::Applier;
-use crate::values::is_true;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Recipe {
@@ -74,16 +72,6 @@ impl Recipe {
             kustomization.set([key], own);
         }
     }
-}
-
-/// The `components` of a controller's `options` for `folder`, without missing ones that it ignores.
-pub(super) fn components(tree: Tree<'_>, folder: &str, options: &Value) -> Value {
-    let is_ignored = |entry: &Value| {
-        is_true(options, "ignoreMissingComponents")
-            && tree.resolve(folder, entry.as_text().unwrap_or_default()) == Place::Missing
-    };
-    let all = options.list("components").iter();
-    Value::Sequence(all.filter(|entry| !is_ignored(entry)).cloned().collect())
 }
 
 /// As kustomize-controller 1.9 does. Earlier ones replace the whole entry.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use kustomize_krm::Value;
 
 use super::kustomize::NAMES;
 use super::memo::Memo;
@@ -120,6 +121,11 @@ impl Tree<'_> {
     /// Where `entry` leads from `folder`.
     pub(super) fn resolve(self, folder: &str, entry: &str) -> Place {
         path::join(folder, entry).map_or(Place::Outside, |path| self.place(&path))
+    }
+
+    /// Whether an entry of a list leads nowhere from `folder`.
+    pub(super) fn lacks(self, folder: &str, entry: &Value) -> bool {
+        self.resolve(folder, entry.as_text().unwrap_or_default()) == Place::Missing
     }
 
     pub(super) fn place(self, path: &str) -> Place {

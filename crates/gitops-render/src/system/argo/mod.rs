@@ -10,7 +10,7 @@ use kustomize_krm::Value;
 
 pub(super) use self::directory::read_directory;
 use super::follow::{Cluster, Target, Targets};
-use super::recipe::{Directory, Fallback, Recipe, components};
+use super::recipe::{Directory, Fallback, Recipe};
 use super::tree::{Place, Tree};
 use crate::helm::{is_chart, name_of};
 use crate::values::{is_true, stated};
@@ -170,7 +170,11 @@ fn overrides(cluster: &Cluster<'_>, folder: &str, options: &Value) -> Value {
     }
     let images = options.list("images").iter().filter_map(Value::as_text);
     overrides.set(["images"], Value::Sequence(images.map(image).collect()));
-    overrides.set(["components"], components(cluster.tree, folder, options));
+    let mut components = options.list("components").to_vec();
+    if is_true(options, "ignoreMissingComponents") {
+        components.retain(|entry| !cluster.tree.lacks(folder, entry));
+    }
+    overrides.set(["components"], components.into());
     match options.get("commonLabels").cloned() {
         Some(pairs) if is_true(options, "labelWithoutSelector") => {
             let in_templates = is_true(options, "labelIncludeTemplates").into();

@@ -12,7 +12,7 @@ pub(super) use self::post_build::PostBuild;
 pub(super) use self::source::OWN_SOURCE;
 use self::source::{Located, SourceRef};
 use super::follow::{Cluster, Targets};
-use super::recipe::{Fallback, Recipe, components};
+use super::recipe::{Fallback, Recipe};
 use crate::{Applier, path};
 
 /// Each field of the `spec`, and the field of the kustomization that it sets.
@@ -84,7 +84,11 @@ fn path_in(spec: &Value) -> String {
 fn recipe(cluster: &Cluster<'_>, applier: &Applier, spec: &Value, at: Located) -> Recipe {
     let own = |(from, to)| Some((to, spec.get(from)?.clone()));
     let mut overrides = Value::mapping(OVERRIDES.into_iter().filter_map(own));
-    overrides.set(["components"], components(cluster.tree, &at.folder, spec));
+    let mut components = spec.list("components").to_vec();
+    if spec.get("ignoreMissingComponents") == Some(&true.into()) {
+        components.retain(|entry| !cluster.tree.lacks(&at.folder, entry));
+    }
+    overrides.set(["components"], components.into());
     Recipe {
         folder: at.folder,
         otherwise: Fallback::Generate {
