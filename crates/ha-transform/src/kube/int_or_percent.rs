@@ -94,16 +94,20 @@ impl Limit {
     /// Safe at any count: it equals `minAvailable: 1` at two replicas, and blocks nothing at one.
     pub(crate) const ONE_AT_A_TIME: Self = Self::MaxUnavailable(IntOrPercent::Int(1));
 
-    /// How many of `pods` healthy pods may be evicted. Percentages round up in both forms.
-    pub(crate) fn evictions_allowed(&self, pods: u32) -> Option<u32> {
-        let amount = self.amount().rounded_up(pods)?;
-        Some(match self {
-            Self::MaxUnavailable(_) => amount.min(pods),
-            Self::MinAvailable(_) => pods.saturating_sub(amount),
-        })
+    /// From a budget's two fields. `maxUnavailable` wins if both are set.
+    pub(crate) fn stated(
+        max_unavailable: Option<IntOrPercent>,
+        min_available: Option<IntOrPercent>,
+    ) -> Option<Self> {
+        (max_unavailable.map(Self::MaxUnavailable)).or(min_available.map(Self::MinAvailable))
     }
 
-    /// How many must be healthy, of the pods that there should be.
+    /// How many of `pods` healthy pods may be evicted.
+    pub(crate) fn evictions_allowed(&self, pods: u32) -> Option<u32> {
+        Some(pods.saturating_sub(self.needed_of(pods)?))
+    }
+
+    /// How many of the `expected` pods must be healthy. Percentages round up in both forms.
     pub(crate) fn needed_of(&self, expected: u32) -> Option<u32> {
         let amount = self.amount().rounded_up(expected)?;
         Some(match self {

@@ -5,7 +5,6 @@ use kustomize_krm::Resource;
 
 use super::{OwnerKind, PodSet, State};
 use crate::inventory::{Catalog, PodIndex, budget};
-use crate::kube::Limit;
 
 pub(crate) struct BudgetStatus {
     /// The positions of sets, and of pods in those, in order.
@@ -18,7 +17,6 @@ pub(crate) struct BudgetStatus {
     /// Whether it selects only some of an owner's active pods.
     pub(crate) leaves_pods_out: bool,
     pub(crate) is_open_when_all_are_ready: bool,
-
     /// Whether an operator has made it or its pods, and so may lift it once their node is cordoned.
     pub(crate) may_be_lifted: bool,
 }
@@ -81,11 +79,9 @@ impl BudgetStatus {
         });
         let leaves_pods_out =
             by_set().any(|(set, selected)| selected > 0 && !is_whole(set, selected));
-        let (expected, ready) = (expected.sum(), count(&pods, State::Ready));
-        let needed = spec
-            .limit()
-            .as_ref()
-            .map_or(Some(expected), |own: &Limit| own.needed_of(expected));
+        let expected = expected.fold(0, u32::saturating_add);
+        let ready = count(&pods, State::Ready);
+        let needed = (spec.limit()).map_or(Some(expected), |own| own.needed_of(expected));
 
         let is_current = budget.text(&["status", "observedGeneration"])
             == budget.text(&["metadata", "generation"]);

@@ -31,15 +31,8 @@ enum Purpose {
 }
 
 pub(super) fn limit_of(budget: &Value) -> Option<Limit> {
-    let amount = |key| {
-        budget
-            .at(["spec", key])
-            .filter(|own| **own != Value::Null)?
-            .read()
-            .ok()
-    };
-    (amount("maxUnavailable").map(Limit::MaxUnavailable))
-        .or(amount("minAvailable").map(Limit::MinAvailable))
+    let amount = |key| budget.at(["spec", key])?.read().ok();
+    Limit::stated(amount("maxUnavailable"), amount("minAvailable"))
 }
 
 impl Study<'_> {

@@ -223,20 +223,10 @@ impl SyntheticManifest<'_> {
                 .read::<IntOrPercent>()
                 .ok()
         };
-        let stated = amount("maxUnavailable")
-            .map(Limit::MaxUnavailable)
-            .or(amount("minAvailable").map(Limit::MinAvailable));
+        let stated = Limit::stated(amount("maxUnavailable"), amount("minAvailable"));
+        let default = budget.default.clone();
+        let default = Limit::stated(default.max_unavailable, default.min_available);
         let is_on = self.release.values.switch_on(budget);
-        let default = (budget
-            .default
-            .max_unavailable
-            .clone()
-            .map(Limit::MaxUnavailable))
-        .or(budget
-            .default
-            .min_available
-            .clone()
-            .map(Limit::MinAvailable));
         let is_only_for_several = budget.several == Several::Needed || !is_on;
         let limit = match stated.or(default) {
             // The same at two replicas, and like no budget at one, which is what the chart gives.
