@@ -4,7 +4,7 @@ use kustomize_krm::{Path, Value};
 
 use super::config::ConfigKind;
 use super::{Inventory, Workload};
-use crate::kube::pod::{Container, EnvVar, Mount, Volume};
+use crate::kube::pod::{Container, EnvVar, Volume};
 use crate::software::{ConfigFile, Content, Item, Process, Word};
 
 impl<'m> Inventory<'m> {
@@ -112,8 +112,7 @@ impl<'a> Reader<'a, '_> {
     /// A volume that no running container mounts counts for all of them: an init container may
     /// copy its files to where they read.
     fn mount(&self, process: &mut Process<'a>, volume: &Volume) {
-        let is_of_volume = |mount: &&Mount| mount.name == volume.name();
-        let own = || process.container.volume_mounts.iter().filter(is_of_volume);
+        let own = || process.container.mounts(volume);
         let is_mounted = |container: &Container| container.mounts(volume).next().is_some();
         if own().next().is_none() && self.workload.pod.running_containers().any(is_mounted) {
             return;

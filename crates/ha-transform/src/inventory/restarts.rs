@@ -30,14 +30,10 @@ impl Workload<'_> {
 
     pub(crate) fn restarts(&self, members: u32) -> Restarts {
         // An exporter is Ready long before the member beside it.
-        let is_probed = self
-            .pod
-            .running()
-            .enumerate()
-            .any(|(position, (_, container))| {
-                container.has_readiness_probe()
-                    && (position == 0 || !SIGNS.is_side_name(&container.name))
-            });
+        let mut containers = self.pod.running_containers().enumerate();
+        let is_probed = containers.any(|(position, own)| {
+            own.has_readiness_probe() && (position == 0 || !SIGNS.is_side_name(&own.name))
+        });
         let (field, down) = if self.replaces_in_turn() {
             let keys = ["spec", "updateStrategy", "rollingUpdate", "maxUnavailable"];
             let limit = self.resource.get(&keys).read::<IntOrPercent>().ok();

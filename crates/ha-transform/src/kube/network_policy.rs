@@ -75,13 +75,16 @@ impl From<bool> for Passage {
 
 impl Port {
     pub(crate) fn new(number: u32, protocol: &str, name: &str) -> Self {
-        let protocol = if protocol.is_empty() { "TCP" } else { protocol };
         Self {
             number,
-            protocol: protocol.to_owned(),
+            protocol: or_tcp(protocol).to_owned(),
             name: name.to_owned(),
         }
     }
+}
+
+pub(super) fn or_tcp(protocol: &str) -> &str {
+    if protocol.is_empty() { "TCP" } else { protocol }
 }
 
 impl Spec {
@@ -150,13 +153,8 @@ impl Peer {
 
 impl PortRange {
     fn admits(&self, port: &Port) -> Passage {
-        let protocol = if self.protocol.is_empty() {
-            "TCP"
-        } else {
-            &self.protocol
-        };
         match self.port.parse::<u32>() {
-            _ if protocol != port.protocol => Passage::Closed,
+            _ if or_tcp(&self.protocol) != port.protocol => Passage::Closed,
             Ok(first) => (first..=self.end_port.unwrap_or(first))
                 .contains(&port.number)
                 .into(),

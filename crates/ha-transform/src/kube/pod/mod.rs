@@ -215,8 +215,8 @@ impl PodSpec {
     }
 
     pub(crate) fn has_readiness_probe(&self) -> bool {
-        self.running()
-            .any(|(_, container)| container.has_readiness_probe())
+        self.running_containers()
+            .any(Container::has_readiness_probe)
     }
 
     pub(crate) fn is_on_host_network(&self) -> bool {
@@ -224,7 +224,7 @@ impl PodSpec {
     }
 
     pub(crate) fn ports(&self) -> impl Iterator<Item = network_policy::Port> {
-        let ports = self.running().flat_map(|(_, container)| &container.ports);
+        let ports = self.running_containers().flat_map(|c| &c.ports);
         ports.filter_map(|port| {
             Some(network_policy::Port::new(
                 port.number.as_ref()?.fixed()?,
@@ -241,25 +241,21 @@ impl PodSpec {
     /// Whether the scheduler keeps two of these pods off one node, because of a port.
     pub(crate) fn declares_host_ports(&self) -> bool {
         let is_bound = |port: &Port| {
-            self.host_network != Flag::False
-                || port.on_host.as_ref().is_some_and(|p| p.fixed() != Some(0))
+            self.is_on_host_network() || port.on_host.as_ref().is_some_and(|p| p.fixed() != Some(0))
         };
         self.all_containers().flat_map(|c| &c.ports).any(is_bound)
     }
 
     /// The number and protocol of each port that the scheduler keeps free for it.
     pub(crate) fn host_ports(&self) -> impl Iterator<Item = (u32, String)> {
-        let ports = self.running().flat_map(|(_, container)| &container.ports);
+        let ports = self.running_containers().flat_map(|c| &c.ports);
         ports.filter_map(|port| {
             let on_network = port.number.as_ref().filter(|_| self.is_on_host_network());
             let number = on_network
                 .or(port.on_host.as_ref())?
                 .resolved()
                 .filter(|number| *number > 0)?;
-            Some((
-                number,
-                network_policy::Port::new(number, &port.protocol, "").protocol,
-            ))
+            Some((number, network_policy::or_tcp(&port.protocol).to_owned()))
         })
     }
 
