@@ -98,6 +98,10 @@ impl Installation {
         !is_local && self.request.post_renderers.is_empty()
     }
 
+    pub(super) fn is_name_known(&self) -> bool {
+        self.name.as_ref().is_some_and(|own| !own.contains('$'))
+    }
+
     /// Why nothing may be written for it.
     pub(super) fn against_editing(&self, own: &Value) -> Option<WriteBlocker> {
         let refused = |cause, remedy| Some(WriteBlocker::Refused { cause, remedy });

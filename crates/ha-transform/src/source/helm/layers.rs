@@ -46,8 +46,10 @@ fn lay_inline(values: &mut Value, over: &Value) {
             return;
         };
         fields.retain(|key, own| {
-            over.get(key).inspect(|over| prune(own, over));
-            over.get(key) != Some(&Value::Null)
+            over.get(key).is_none_or(|over| {
+                prune(own, over);
+                *over != Value::Null
+            })
         });
     }
     lay(values, over);

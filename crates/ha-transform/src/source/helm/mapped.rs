@@ -62,10 +62,6 @@ impl<'m> Release<'m> {
                 field,
             }))
         };
-        let has_record = || {
-            self.open(Recorded::Keep)
-                .is_ok_and(|own| own.kept().next().is_some())
-        };
         let map = match self.choose_map(around) {
             Choice::Map(map) => map,
             Choice::None => {
@@ -74,7 +70,7 @@ impl<'m> Release<'m> {
             }
             // The record alone says how to take back what an earlier run wrote.
             Choice::OtherVersions { nearest, .. }
-                if has_record() && policy.skips(self.resource) =>
+                if self.has_record() && policy.skips(self.resource) =>
             {
                 nearest
             }
@@ -83,7 +79,7 @@ impl<'m> Release<'m> {
                     "it installs version `{}`, and the map of {chart} was tried on {fitting}",
                     chart.version
                 );
-                let remedy = if has_record() {
+                let remedy = if self.has_record() {
                     "give the chart with `--fetch` or `--charts`, or declare the release `skip` to \
                      take back what an earlier run wrote"
                 } else {
@@ -214,11 +210,7 @@ impl<'m> Release<'m> {
                 field: self.place_of(Some(&value.into())).field,
             });
         }
-        let is_unsure = self
-            .installation
-            .name
-            .as_ref()
-            .is_none_or(|own| own.contains('$'));
+        let is_unsure = !self.installation.is_name_known();
         (is_unsure || names.fullname.len() > LONGEST_NAME).then(|| UntrustedReason {
             cause: "its release name is a variable, or so long that the chart may cut it".into(),
             remedy: "set a short `releaseName`",

@@ -218,6 +218,11 @@ impl<'m> Release<'m> {
             .open(self.resource, recorded, &|field| !self.may_take_back(field))
     }
 
+    pub(super) fn has_record(&self) -> bool {
+        self.open(Recorded::Keep)
+            .is_ok_and(|own| own.kept().next().is_some())
+    }
+
     pub(crate) fn may_take_back(&self, field: &ManagedField) -> bool {
         let Installation { store, layers, .. } = &self.installation;
         match store.value_of(field) {
@@ -260,17 +265,13 @@ impl<'m> Release<'m> {
 
     /// Why what an earlier run wrote stays though it is skipped, if that is so.
     pub(crate) fn against_taking_back(&self) -> Option<String> {
-        let has_record = || {
-            self.open(Recorded::Keep)
-                .is_ok_and(|own| own.kept().next().is_some())
-        };
         let why = match (&self.installation.layers.unseen, &self.status) {
             (Some(holder), _) => format!("it takes values from {holder}"),
             (None, Status::Unmapped(_)) => "its chart is not at hand".into(),
             (None, Status::Failed(_)) => "its chart does not render".into(),
             _ => return None,
         };
-        (self.is_skipped && has_record()).then_some(why)
+        (self.is_skipped && self.has_record()).then_some(why)
     }
 
     /// Whether its chart fails with the very values that it is installed with.

@@ -71,13 +71,8 @@ impl<'m> Release<'m> {
                 remedy: None,
                 value: None,
             }));
-        let is_named = self
-            .installation
-            .name
-            .as_ref()
-            .is_some_and(|own| !own.contains('$'));
         let is_patchable = matches!(self.installation.store, Store::Release)
-            && is_named
+            && self.installation.is_name_known()
             && !self.kept.contains(&ManagedField::PostRenderer);
         Ok(ChartWorkload {
             hints,
@@ -105,10 +100,7 @@ impl<'m> Release<'m> {
             .against_editing(&self.stated.values)
             .or(doubt)
         {
-            return Part::ALL
-                .into_iter()
-                .map(|part| (part, blocker.clone()))
-                .collect();
+            return Part::ALL.map(|part| (part, blocker.clone())).into();
         }
         let mut blockers = own.blockers.clone();
         let patches = self.stated.post_renderers.iter().flat_map(patches_in);
@@ -124,11 +116,7 @@ impl<'m> Release<'m> {
             blockers.extend(patch.set_parts().map(|part| (part, blocker.clone())));
         }
         if own.is_probed && !own.map.can_set_budget() {
-            let is_unnamed = self
-                .installation
-                .name
-                .as_ref()
-                .is_none_or(|own| own.contains('$'));
+            let is_unnamed = !self.installation.is_name_known();
             let blocker = self.installation.no_budget_beside.clone();
             if let Some(blocker) = blocker.or(is_unnamed.then(WriteBlocker::no_value)) {
                 blockers.entry(Part::Budget).or_insert(blocker);

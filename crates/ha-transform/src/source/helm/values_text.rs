@@ -37,7 +37,9 @@ impl<'t> ValuesText<'t> {
             }
             None => Some(&whole),
         };
-        values.inspect(|own| document.set(VALUES, (*own).clone()));
+        if let Some(values) = values {
+            document.set(VALUES, values.clone());
+        }
         Ok(document)
     }
 

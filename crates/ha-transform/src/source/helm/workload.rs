@@ -98,9 +98,7 @@ fn kept(map: &WorkloadMap, release: &Release<'_>) -> Vec<ManagedField> {
         ChartField::Strategy
         | ChartField::StrategyType
         | ChartField::MaxSurge
-        | ChartField::MaxUnavailable => {
-            vec![ManagedField::StrategyType]
-        }
+        | ChartField::MaxUnavailable => vec![ManagedField::StrategyType],
         ChartField::Spread => vec![
             ManagedField::Constraint(HOSTNAME.into()),
             ManagedField::Constraint(ZONE.into()),
