@@ -2,10 +2,9 @@
 
 use kustomize_krm::{Reference, Resource};
 
-use super::feasible_nodes::Pinning;
+use super::feasible_nodes::{Pinning, volume_terms};
 use super::group::{Group, Reader};
 use crate::inventory::{Access, PodSet, SharedVolume};
-use crate::kube::pod;
 
 impl<'m> Reader<'_, 'm> {
     /// `shared` are the volumes of the group's template.
@@ -24,11 +23,7 @@ impl<'m> Reader<'_, 'm> {
             let claims = (volumes.items().iter())
                 .filter_map(|own| own.get("persistentVolumeClaim")?.text("claimName"));
             for name in claims {
-                let terms = self.volume_of(pod.resource, name).map(|volume| {
-                    let terms =
-                        volume.get(&["spec", "nodeAffinity", "required", "nodeSelectorTerms"]);
-                    pod::node_terms(terms.items())
-                });
+                let terms = self.volume_of(pod.resource, name).map(volume_terms);
                 if terms.is_none() {
                     group.placement_doubt.get_or_insert_with(|| {
                         format!("the volume of its claim `{name}` is not in the input")

@@ -190,9 +190,14 @@ impl<'m> Budget<'m> {
         let is_operators = self
             .resource
             .is_some_and(|own| own.has(&["metadata", "ownerReferences"]));
-        matches!(&self.members[..], [Member { group, only }]
-            if is_operators && groups[*group].keeps_last && groups[*group].controller == Controller::Operator
-                && only.as_ref().is_none_or(|own| own.len() == 1) && self.limit == Some(Limit::MinAvailable(IntOrPercent::Int(1))))
+        let [Member { group, only }] = &self.members[..] else {
+            return false;
+        };
+        is_operators
+            && groups[*group].keeps_last
+            && groups[*group].controller == Controller::Operator
+            && only.as_ref().is_none_or(|own| own.len() == 1)
+            && self.limit == Some(Limit::MinAvailable(IntOrPercent::Int(1)))
     }
 
     pub(super) fn selects(&self, group: usize, pod: usize) -> bool {

@@ -8,10 +8,10 @@ use crate::policy::Policy;
 
 pub(crate) fn rehearse<'m>(inventory: &Inventory<'m>, policy: &Policy) -> Capacity<'m> {
     let (ample, mut capacity) = (Capacity::default(), Capacity::default());
-    if !super::is_capacity_described(inventory, policy) {
+    let is_described = !inventory.nodes(policy).is_empty();
+    if !is_described && inventory.all("", "ResourceQuota").next().is_none() {
         return capacity;
     }
-    let is_described = !inventory.nodes(policy).is_empty();
     let cluster = Cluster::of(inventory, policy);
     if cluster.check_size().is_err() {
         return capacity;

@@ -51,7 +51,7 @@ impl Cluster {
     }
 
     /// With each node that a pod runs on. A DaemonSet's pod outlives its node for a while, and counts for none.
-    pub(crate) fn holding(mut self, running: &Running<'_>) -> Self {
+    pub(crate) fn holding(self, running: &Running<'_>) -> Self {
         let sets = running
             .sets
             .iter()
@@ -64,15 +64,10 @@ impl Cluster {
         if used.is_empty() || (self.origin != Origin::Assumed && used.is_subset(&known)) {
             return self;
         }
-        let mut nodes: Vec<_> = match self.origin {
-            Origin::Listed => used
-                .difference(&known)
-                .map(|own| Node::named(own))
-                .collect(),
-            _ => used.iter().map(|own| Node::named(own)).collect(),
-        };
+        let mut nodes: Vec<_> = used.into_iter().map(Node::named).collect();
         if self.origin == Origin::Listed {
-            nodes.append(&mut self.nodes);
+            nodes.retain(|own| !known.contains(own.name.as_str()));
+            nodes.extend(self.nodes);
         }
         nodes.sort_by(|a, b| a.name.cmp(&b.name));
         Self {

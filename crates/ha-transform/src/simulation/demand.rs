@@ -84,6 +84,7 @@ impl<'a, 'm> Admission<'a, 'm> {
                     _ => Phase::Init,
                 };
                 let (mut stated, mut limits) = self.requirements(manifest)?;
+                stated.default_to(&limits);
                 for (range, item) in ranges
                     .iter()
                     .filter(|(_, item)| item.text("type") == Some("Container"))
@@ -169,11 +170,7 @@ impl<'a, 'm> Admission<'a, 'm> {
         pod: &Value,
         containers: &[Container],
     ) -> Result<(Resources, Resources), String> {
-        let resources = pod.get("resources").unwrap_or(&Value::Null);
-        let (mut requests, limits) = (
-            self.amounts(resources, "requests")?,
-            self.amounts(resources, "limits")?,
-        );
+        let (mut requests, limits) = self.requirements(pod)?;
         let of_containers = peak(containers, |container| &container.stated);
         let defaults =
             (limits.iter()).map(|(name, limit)| (name, of_containers.get(name).unwrap_or(limit)));
@@ -181,23 +178,15 @@ impl<'a, 'm> Admission<'a, 'm> {
         Ok((requests, limits))
     }
 
-    /// The requests and limits of a container. A limit stands in for a missing request.
+    /// The requests and the limits that a pod or a container states.
     fn requirements(&self, holder: &Value) -> Result<(Resources, Resources), String> {
         let resources = holder.get("resources").unwrap_or(&Value::Null);
-        let (mut requests, limits) = (
-            self.amounts(resources, "requests")?,
-            self.amounts(resources, "limits")?,
-        );
-        requests.default_to(&limits);
-        Ok((requests, limits))
+        let requests = self.amounts(resources, "requests")?;
+        Ok((requests, self.amounts(resources, "limits")?))
     }
 
     fn amounts(&self, holder: &Value, key: &str) -> Result<Resources, String> {
-        let entries = holder
-            .get(key)
-            .and_then(Value::as_mapping)
-            .into_iter()
-            .flatten();
+        let entries = holder.get(key).into_iter().flat_map(Value::entries);
         let stated = entries.filter_map(|(name, amount)| Some((name, amount.as_text()?)));
         stated
             .map(

@@ -163,10 +163,7 @@ impl FeasibleNodes {
 
     /// Where volumes are not made on demand, a node takes only as many pods as it has them for.
     fn require(&mut self, volumes: &[Resource<'_>], pods_each: u16, cluster: &Cluster) {
-        let terms = |volume: &Resource<'_>| {
-            let terms = volume.get(&["spec", "nodeAffinity", "required", "nodeSelectorTerms"]);
-            knowable(pod::node_terms(terms.items()), cluster)
-        };
+        let terms = |volume: &Resource<'_>| knowable(volume_terms(*volume), cluster);
         let volumes: Vec<_> = volumes.iter().map(terms).collect();
         let is_placed = |terms: &Vec<_>| cluster.nodes.iter().any(|node| node.meets(terms));
         if !volumes.iter().any(is_placed) {
@@ -181,6 +178,13 @@ impl FeasibleNodes {
     }
 }
 
+/// The node affinity of a persistent volume.
+pub(super) fn volume_terms(volume: Resource<'_>) -> Vec<Vec<Requirement>> {
+    let terms = volume.get(&["spec", "nodeAffinity", "required", "nodeSelectorTerms"]);
+    pod::node_terms(terms.items())
+}
+
+/// Without the requirements that cannot be checked against these nodes.
 fn knowable(mut terms: Vec<Vec<Requirement>>, cluster: &Cluster) -> Vec<Vec<Requirement>> {
     for term in &mut terms {
         // The names of assumed zones are made up, and no pod can ask for one.

@@ -57,11 +57,6 @@ pub(crate) struct Fleet<'c, 'm> {
     topology: Topology,
 }
 
-/// Whether the input or the policy says anything about capacity.
-pub(crate) fn is_capacity_described(inventory: &Inventory<'_>, policy: &Policy) -> bool {
-    !inventory.nodes(policy).is_empty() || inventory.all("", "ResourceQuota").next().is_some()
-}
-
 impl<'c, 'm> Fleet<'c, 'm> {
     pub(crate) fn new<'a>(
         plans: impl Iterator<Item = Plan<'a, 'm>>,

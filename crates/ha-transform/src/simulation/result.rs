@@ -29,14 +29,7 @@ pub enum Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Ok => "ok",
-            Self::Unknown => "unknown",
-            Self::Outage => "outage",
-            Self::QuorumLost => "quorum-lost",
-            Self::Blocked => "blocked",
-            Self::Unschedulable => "unschedulable",
-        })
+        self.serialize(f)
     }
 }
 

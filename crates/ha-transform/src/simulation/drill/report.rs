@@ -226,12 +226,6 @@ impl NodeLoad {
 
 impl fmt::Display for Scenario {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Fit => "fit",
-            Self::Drain => "drain",
-            Self::NodeLoss => "node-loss",
-            Self::ZoneLoss => "zone-loss",
-            Self::Rollout => "rollout",
-        })
+        self.serialize(f)
     }
 }
