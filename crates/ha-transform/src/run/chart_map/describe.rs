@@ -44,7 +44,6 @@ pub(super) fn workload(
             .map(container)
             .collect(),
         defaults: defaults(plain, scaled),
-
         companions: companions.collect(),
         ..found.map.clone()
     })
@@ -111,11 +110,8 @@ fn container(rendered: &Value) -> Value {
         .next()
         .and_then(|image| image.rsplit('/').next()?.split(':').next())
         .unwrap_or(image);
-    let host_ports = rendered
-        .get("ports")
-        .into_iter()
-        .flat_map(Value::items)
-        .filter_map(|port| port.get("hostPort"));
+    let declared = rendered.list("ports").iter();
+    let host_ports = declared.filter_map(|port| port.get("hostPort"));
     let ports = Value::Sequence(
         host_ports
             .map(|number| Value::mapping([("hostPort", number.clone())]))
@@ -151,9 +147,7 @@ fn traffic(render: &Render, workload: &Value) -> Option<Traffic> {
         "ValidatingWebhookConfiguration",
         "MutatingWebhookConfiguration",
     ]);
-    let webhooks = webhooks
-        .filter_map(|configuration| configuration.get("webhooks"))
-        .flat_map(Value::items);
+    let webhooks = webhooks.flat_map(|configuration| configuration.list("webhooks"));
     let called = webhooks
         .filter(|webhook| text(webhook, &["failurePolicy"]) != "Ignore")
         .map(|webhook| text(webhook, &["clientConfig", "service", "name"]));

@@ -210,24 +210,21 @@ impl Subject {
         } else {
             " or its build"
         };
-        let (fact, is_its_own_word) = match &self.against_count {
-            Some(AgainstCount::Shared(value)) => (
-                format!("`{value}` is also the count of another workload"),
-                false,
-            ),
-            Some(AgainstCount::Refused(message)) => (
-                format!("its chart refuses another replica: {message}"),
-                true,
-            ),
-            None => (
-                format!(
-                    "its chart{or_a_step} fixes its count at {}, and no value changes it",
-                    floor.unwrap_or(1)
-                ),
-                true,
+        let fact = match &self.against_count {
+            Some(AgainstCount::Shared(value)) => {
+                self.hold_reason = None;
+                self.fixed_count = Some(format!("`{value}` is also the count of another workload"));
+                return;
+            }
+            Some(AgainstCount::Refused(message)) => {
+                format!("its chart refuses another replica: {message}")
+            }
+            None => format!(
+                "its chart{or_a_step} fixes its count at {}, and no value changes it",
+                floor.unwrap_or(1)
             ),
         };
-        self.hold_reason = (is_its_own_word && floor == Some(1)).then(|| fact.clone());
+        self.hold_reason = (floor == Some(1)).then(|| fact.clone());
         self.fixed_count = Some(fact);
     }
 

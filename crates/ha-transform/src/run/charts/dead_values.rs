@@ -31,8 +31,6 @@ pub(super) fn find(lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<De
         });
         own.collect()
     };
-    // That some workload has the same count may be chance.
-    let is_count = |own: &Control| matches!(own, Control::Field(ChartField::Replicas, _));
     let open = suspects(&finder)
         // Not the live value, nor one that an alias may have passed on to that.
         .filter(|own| {
@@ -40,6 +38,7 @@ pub(super) fn find(lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<De
                 finder.is_unset(live) || finder.value(live) != finder.value(&own.path())
             })
         })
+        // That some workload has the same count may be chance.
         .filter(|own| is_count(own) || !seems_in_effect(own, &finder, base));
     let dead = open
         .take(MOST_TRIED)
@@ -49,6 +48,10 @@ pub(super) fn find(lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<De
         instead: instead(&own),
     })
     .collect()
+}
+
+fn is_count(control: &Control) -> bool {
+    matches!(control, Control::Field(ChartField::Replicas, _))
 }
 
 fn suspects(finder: &Finder<'_>) -> impl Iterator<Item = Control> {
@@ -80,10 +83,7 @@ fn seems_in_effect(control: &Control, finder: &Finder<'_>, base: &Render) -> boo
 
 fn changes_nothing(control: &Control, lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> bool {
     // Under an autoscaler a chart leaves its count out.
-    let is_idle = match control {
-        Control::Field(ChartField::Replicas, _) => maps.iter().any(|own| own.autoscaler.is_some()),
-        _ => false,
-    };
+    let is_idle = is_count(control) && maps.iter().any(|own| own.autoscaler.is_some());
     let is_same = |changed: Render| {
         let is_as_before = |own: &Value| {
             let id = Id::of(own);

@@ -69,7 +69,7 @@ pub(in crate::run) fn weaken(
     if quirk.is_some_and(|own| map.quirks.insert(own)) {
         return true;
     }
-    quirk.map(|own| map.quirks.remove(&own));
+    map.quirks.retain(|own| Some(*own) != quirk);
     map.values.retain(|field, _| field.part() != Some(part));
     map.lifecycles.retain(|_, _| part != Part::Shutdown);
     true

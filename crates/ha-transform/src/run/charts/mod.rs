@@ -90,7 +90,8 @@ impl<'s> Shelf<'s> {
                 _ => None,
             });
         let mut studies = side_by_side(charts, starts, |start| start.map(Study::start));
-        for step in 0.. {
+        let mut step = 0;
+        loop {
             for (inspection, study) in inspections.iter_mut().zip(&studies) {
                 if let Some(study) = study {
                     *inspection = study.inspection();
@@ -114,8 +115,8 @@ impl<'s> Shelf<'s> {
             if !have_changed.contains(&true) {
                 return Ok(sources);
             }
+            step += 1;
         }
-        Ok(unrendered)
     }
 
     fn reference(self, release: &Release<'_>) -> ChartRef {

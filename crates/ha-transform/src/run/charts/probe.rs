@@ -5,7 +5,7 @@ use kustomize_krm::Value;
 
 use super::candidates::{Finder, Sought};
 use super::control::Control;
-use super::lab::{Changes, Lab};
+use super::lab::{Changes, Lab, SEVERAL};
 use super::render::{Id, Render, text, with_template};
 use crate::kube::{Count, WorkloadKind};
 use crate::policy::chart_map::{ChartAutoscaler, ChartBudget, ChartField, WorkloadMap};
@@ -86,14 +86,7 @@ impl<'p> Probe<'p> {
             Some((own, mark?))
         };
         let marked: Vec<_> = controls.into_iter().filter_map(mark).collect();
-        // Some budgets are rendered only for several replicas.
-        let found = self
-            .maps
-            .iter()
-            .flat_map(WorkloadMap::counts)
-            .map(|own| (own, super::lab::SEVERAL.into()));
-        let given: Changes = self.given.iter().cloned().chain(found).collect();
-        self.try_all(&marked, &given);
+        self.try_all(&marked, &self.with_counts_raised(&self.given));
         if sought == Sought::Stated {
             (0..self.maps.len())
                 .filter(|own| needs(*own, Part::Replicas))
@@ -119,6 +112,13 @@ impl<'p> Probe<'p> {
         self.try_all(&marked, &given);
     }
 
+    /// Some budgets are rendered only for several replicas.
+    fn with_counts_raised(&self, given: &Changes) -> Changes {
+        let counts = self.maps.iter().flat_map(WorkloadMap::counts);
+        let raised = counts.map(|own| (own, SEVERAL.into()));
+        given.iter().cloned().chain(raised).collect()
+    }
+
     /// It halves any batch that the chart refuses.
     fn try_all(&mut self, marked: &[Marked], given: &Changes) {
         if marked.is_empty() {
@@ -134,26 +134,15 @@ impl<'p> Probe<'p> {
             Err(_) => {
                 // It is most often a count that is refused.
                 let counts = marked.partition_point(|(own, _)| own.part() == Some(Part::Replicas));
-                let (first, second) = marked.split_at(if (1..marked.len()).contains(&counts) {
-                    counts
-                } else {
-                    marked.len() / 2
-                });
+                let is_mixed = (1..marked.len()).contains(&counts);
+                let middle = if is_mixed { counts } else { marked.len() / 2 };
+                let (first, second) = marked.split_at(middle);
                 self.try_all(first, given);
-                let found = self
-                    .maps
-                    .iter()
-                    .flat_map(WorkloadMap::counts)
-                    .map(|own| (own, super::lab::SEVERAL.into()));
-                let more: Changes = given.iter().cloned().chain(found).collect();
-                self.try_all(
-                    second,
-                    if counts == 0 || counts == marked.len() {
-                        given
-                    } else {
-                        &more
-                    },
-                );
+                if is_mixed {
+                    self.try_all(second, &self.with_counts_raised(given));
+                } else {
+                    self.try_all(second, given);
+                }
             }
         }
     }

@@ -69,9 +69,9 @@ pub(super) fn of(study: &Study<'_>) -> (String, Vec<Vec<usize>>) {
     let document = |mut object: Value| {
         let is_unstated = !study.has_namespace && namespace_of(&object) == NO_NAMESPACE;
         let metadata = object.get_mut("metadata").and_then(Value::as_mapping_mut);
-        metadata
-            .filter(|_| is_unstated)
-            .map(|own| own.remove("namespace"));
+        if let Some(metadata) = metadata.filter(|_| is_unstated) {
+            metadata.remove("namespace");
+        }
         object.to_yaml() + "\n"
     };
     let documents: Vec<_> = objects.into_iter().map(document).collect();
