@@ -15,13 +15,13 @@ mod feasible_nodes;
 mod group;
 mod health;
 mod neighbours;
+mod node_resources;
 mod observed;
 mod placement;
 mod quota;
 mod rehearsal;
 mod result;
 mod rollout;
-mod room;
 mod scenario;
 mod scheduler;
 
@@ -104,9 +104,9 @@ impl<'c, 'm> Fleet<'c, 'm> {
         let (mut groups, mut terms, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
         for (resource, group) in read {
             match group {
-                Ok((group, placement_term)) => {
+                Ok((group, term)) => {
                     groups.push(group);
-                    terms.push(placement_term);
+                    terms.push(term);
                 }
                 Err(why) => unseen.push((resource, why)),
             }

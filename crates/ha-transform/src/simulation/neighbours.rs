@@ -95,7 +95,7 @@ impl Namespaces {
 
 impl PlacementTerms {
     pub(super) fn of<'l>(pod: &PodSpec, label: impl Fn(&str) -> Option<&'l String>) -> Self {
-        let placement_term = |key: &String, strength, selector: &Selector, keys: &[String]| {
+        let new_term = |key: &String, strength, selector: &Selector, keys: &[String]| {
             let mut selector = selector.clone();
             selector.match_labels.extend(
                 keys.iter()
@@ -126,7 +126,7 @@ impl PlacementTerms {
         terms.companions = pod.only_affinity_term().filter(is_plain).and_then(|term| {
             Some(PlacementTerm {
                 namespaces: Namespaces::of(&term),
-                ..placement_term(
+                ..new_term(
                     &term.topology_key,
                     Strength::Hard,
                     term.label_selector.as_ref()?,
@@ -153,7 +153,7 @@ impl PlacementTerms {
             }
             terms.all.push(PlacementTerm {
                 namespaces: Namespaces::of(term),
-                ..placement_term(
+                ..new_term(
                     &term.topology_key,
                     strength,
                     selector,
@@ -177,7 +177,7 @@ impl PlacementTerms {
             let keys = &constraint.match_label_keys;
             terms.all.push(PlacementTerm {
                 skew,
-                ..placement_term(
+                ..new_term(
                     &constraint.topology_key,
                     constraint.strength(),
                     selector,
@@ -192,10 +192,7 @@ impl PlacementTerms {
         let workload = plan.subject.workload;
         let mut terms = Self::of(pod, |key| workload.labels.get(key));
         for intent in plan.intents() {
-            let mut constraints = terms
-                .all
-                .iter_mut()
-                .filter(|placement_term| placement_term.skew.is_some());
+            let mut constraints = terms.all.iter_mut().filter(|term| term.skew.is_some());
             match intent {
                 Intent::Spread(new) => terms.all.push(PlacementTerm {
                     key: new.key.to_owned(),
@@ -213,15 +210,15 @@ impl PlacementTerms {
                         strength: own,
                         skew: Some(skew),
                         ..
-                    }) = constraints.find(|placement_term| placement_term.key == *key)
+                    }) = constraints.find(|term| term.key == *key)
                     {
                         *own = *strength;
                         skew.honours_taints |= *taints == Taints::Honor;
                     }
                 }
                 Intent::SpreadByRevision(key, _) => constraints
-                    .filter(|placement_term| placement_term.key == *key)
-                    .for_each(|placement_term| placement_term.is_by_revision = true),
+                    .filter(|term| term.key == *key)
+                    .for_each(|term| term.is_by_revision = true),
                 _ => {}
             }
         }
@@ -296,10 +293,7 @@ pub(super) fn relate<'m>(
         for port in terms.host_ports {
             by_port.entry(port).or_default().push(own);
         }
-        if terms
-            .all
-            .iter()
-            .all(|placement_term| placement_term.skew.is_none())
+        if terms.all.iter().all(|term| term.skew.is_none())
             && group.controller != Controller::DaemonSet
         {
             for (key, most) in [(HOSTNAME, 3), (ZONE, 5)] {
@@ -322,39 +316,34 @@ pub(super) fn relate<'m>(
                 ));
             }
         }
-        for placement_term in terms.all {
+        for term in terms.all {
             let group = &mut groups[own];
-            if placement_term.strength == Strength::Hard
-                && !cluster.knows_label(&placement_term.key)
-            {
+            if term.strength == Strength::Hard && !cluster.knows_label(&term.key) {
                 let is_assumed = cluster.origin != Origin::Described;
                 group.placement_doubt.get_or_insert_with(|| {
                     format!(
                         "its pods must be apart by `{}`, which the {} nodes lack",
-                        placement_term.key,
+                        term.key,
                         if is_assumed { "assumed" } else { "described" }
                     )
                 });
                 continue;
             }
-            let mut against = placement_term.targets(group.resource, positions, inventory);
+            let mut against = term.targets(group.resource, positions, inventory);
             // Another workload's pods never have this one's revision.
-            let is_by_revision =
-                placement_term.is_by_revision && group.controller == Controller::ReplicaSet;
+            let is_by_revision = term.is_by_revision && group.controller == Controller::ReplicaSet;
             against.retain(|&other| other == own || !is_by_revision);
-            let name = placement_term
-                .skew
-                .map_or("anti-affinity", |_| "hard spread");
+            let name = term.skew.map_or("anti-affinity", |_| "hard spread");
             let rule = PlacementRule {
                 is_by_revision,
                 ..rule(
-                    topology.position(&placement_term.key, cluster),
-                    placement_term.strength,
+                    topology.position(&term.key, cluster),
+                    term.strength,
                     against,
                     name,
                 )
             };
-            if let Some(skew) = placement_term.skew {
+            if let Some(skew) = term.skew {
                 group.rules.spreads.push((rule, skew));
                 continue;
             }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::group::Controller;
-use super::room::{Room, Size};
+use super::node_resources::{NodeResources, Size};
 use super::{Fleet, quota};
 use crate::kube::Resources;
 
@@ -55,7 +55,7 @@ pub(super) struct Placement<'f, 'm> {
     unready: Vec<Vec<usize>>,
     /// How many pods a group has of a revision in a domain.
     census: HashMap<(usize, Revision, Domain), u32>,
-    room: Room<'f>,
+    resources: NodeResources<'f>,
     /// By quota.
     charged: Vec<Resources>,
     /// Since the last mark, if there is one, what would take back each change to a group.
@@ -76,7 +76,7 @@ impl<'f, 'm> Placement<'f, 'm> {
             pods: vec![Vec::new(); fleet.groups.len()],
             unready: vec![Vec::new(); fleet.groups.len()],
             census: HashMap::default(),
-            room: Room::new(fleet),
+            resources: NodeResources::new(fleet),
             charged: vec![Resources::default(); fleet.quotas.len()],
             undo: None,
         }
@@ -94,8 +94,8 @@ impl<'f, 'm> Placement<'f, 'm> {
         self.census.get(&(group, revision, domain)) > Some(&0)
     }
 
-    pub(super) fn room(&self) -> &Room<'f> {
-        &self.room
+    pub(super) fn resources(&self) -> &NodeResources<'f> {
+        &self.resources
     }
 
     pub(super) fn charged(&self, quota: usize) -> &Resources {
@@ -116,7 +116,10 @@ impl<'f, 'm> Placement<'f, 'm> {
     /// Adds a pod that is in the running cluster.
     pub(super) fn adopt(&mut self, group: usize, status: Status, home: Option<usize>) {
         let position = self.pods[group].len();
-        let (revision, size) = (Revision::Old, self.room.size_of_running(group, position));
+        let (revision, size) = (
+            Revision::Old,
+            self.resources.size_of_running(group, position),
+        );
         self.insert(
             group,
             position,
@@ -215,7 +218,7 @@ impl<'f, 'm> Placement<'f, 'm> {
 
     fn enter(&mut self, group: usize, position: usize, pod: Pod) {
         if let Some(node) = pod.node() {
-            self.room.take(pod.size, node);
+            self.resources.take(pod.size, node);
             for domain in self.fleet.topology.domains_of(node) {
                 *self
                     .census
@@ -232,7 +235,7 @@ impl<'f, 'm> Placement<'f, 'm> {
 
     fn leave(&mut self, group: usize, position: usize, pod: Pod) {
         if let Some(node) = pod.node() {
-            self.room.give_back(pod.size, node);
+            self.resources.give_back(pod.size, node);
             for domain in self.fleet.topology.domains_of(node) {
                 let count = self.census.entry((group, pod.revision, domain));
                 count.and_modify(|count| *count -= 1);

@@ -106,9 +106,9 @@ impl<'f> Rehearsal<'f> {
             return;
         }
         self.overfull_seed = (!fits).then_some(seed);
-        let (nodes, room) = (0..state.fleet.cluster.nodes.len(), state.placement.room());
+        let nodes = 0..state.fleet.cluster.nodes.len();
         let without_pods = |node| Load {
-            requested: room.taken_on(node),
+            requested: state.placement.resources().taken_on(node),
             ..Load::default()
         };
         self.loads = nodes.map(without_pods).collect();

@@ -18,9 +18,9 @@ const VOLUME: &str = "its volume";
 
 impl ClusterState<'_, '_> {
     pub(super) fn choose(&mut self, group: usize, pod: Pod) -> Option<usize> {
-        let room = self.placement.room();
+        let resources = self.placement.resources();
         let mut feasible = self.unbarred(group, pod);
-        feasible.retain(|&node| room.shortage(pod.size, node).is_none());
+        feasible.retain(|&node| resources.shortage(pod.size, node).is_none());
         if feasible.len() < 2 {
             return self.chance.choice(feasible);
         }
@@ -30,7 +30,10 @@ impl ClusterState<'_, '_> {
         );
         let scores = feasible.iter().enumerate().map(|(position, &node)| {
             let score = u32::from(self.fleet.groups[group].feasible_nodes.each[node].score);
-            score + room.load_score(pod.size, node) + 2 * spread[position] + 2 * aversion[position]
+            score
+                + resources.load_score(pod.size, node)
+                + 2 * spread[position]
+                + 2 * aversion[position]
         });
         let scores: Vec<_> = scores.collect();
         let best = scores.iter().max()?;
@@ -44,20 +47,20 @@ impl ClusterState<'_, '_> {
 
     /// Why these pods of a group are Pending.
     pub(super) fn pending(&self, group: usize, pending: &[Pod]) -> Option<PendingReason> {
-        let room = self.placement.room();
+        let resources = self.placement.resources();
         let shortages: Vec<_> = (pending.iter())
             .flat_map(|pod| {
                 self.unbarred(group, *pod)
                     .into_iter()
                     .map(|node| (pod.size, node))
             })
-            .filter_map(|(size, node)| Some((room.shortage(size, node)?, node, size)))
+            .filter_map(|(size, node)| Some((resources.shortage(size, node)?, node, size)))
             .collect();
         if let Some(((name, _), ..)) = shortages.first() {
             let ((_, free), node, size) = (shortages.iter())
                 .filter(|((other, _), ..)| other == name)
                 .max_by_key(|(shortage, node, _)| (shortage, node))?;
-            let needed = room.requested(*size, name);
+            let needed = resources.requested(*size, name);
             let (needed, free, node) = (
                 needed.of(name),
                 free.of(name),
@@ -190,7 +193,7 @@ impl ClusterState<'_, '_> {
         let barrier = |node: usize| match group.feasible_nodes.each[node] {
             fit if !fit.is_selected => Some(LABELS),
             fit if !fit.is_tolerated => Some(TAINT),
-            _ if self.is_shut(position, node) => Some(DRAIN),
+            _ if self.is_cordoned_for(position, node) => Some(DRAIN),
             fit if !is_near_home(node) || !has_volume(node, fit.volumes) => Some(VOLUME),
             _ => None,
         };
@@ -209,7 +212,7 @@ impl ClusterState<'_, '_> {
             })
     }
 
-    fn is_shut(&self, group: usize, node: usize) -> bool {
+    fn is_cordoned_for(&self, group: usize, node: usize) -> bool {
         self.cordoned == Some(node) && !self.fleet.groups[group].feasible_nodes.tolerates_cordon
     }
 
@@ -225,7 +228,8 @@ impl ClusterState<'_, '_> {
         let is_staying = |other: &Pod| !matches!(other.status, Status::Terminating(_));
         self.counts_of(rule, pod, is_staying, |node| {
             (fits[node].is_selected || !skew.honours_affinity)
-                && (!skew.honours_taints || (fits[node].is_tolerated && !self.is_shut(group, node)))
+                && (!skew.honours_taints
+                    || (fits[node].is_tolerated && !self.is_cordoned_for(group, node)))
         })
     }
 

@@ -113,7 +113,7 @@ fn scale(
             break;
         }
         let given = switch.map(|own| (own.clone().into(), true.into()));
-        let mut probe = Probe::new(prober.lab, plain, Vec::from_iter(given));
+        let mut probe = Probe::new(prober.renderer, plain, Vec::from_iter(given));
         for sought in [Sought::Stated, Sought::Guessed, Sought::Read] {
             probe.search(sought, |_, _| true);
         }

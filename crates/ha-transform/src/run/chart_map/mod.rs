@@ -15,7 +15,7 @@ use kustomize_krm::Value;
 
 use self::discovery::Discovery;
 use self::prober::Prober;
-use super::charts::{Lab, Render, name_of};
+use super::charts::{Render, Renderer, name_of};
 use crate::policy::chart_map::{ChartField, WorkloadMap};
 use crate::policy::{API_VERSION, Policy};
 use crate::report::{Error, Role};
@@ -74,8 +74,8 @@ impl ChartMapper {
     pub fn map(&self, mut progress: impl FnMut(&str)) -> Result<MappedChart, Error> {
         let for_people = |text: &str| text.replace(RELEASE, "RELEASE");
         let policy = Policy::default();
-        let (lab, plain) = self.lab(RELEASE, &policy)?;
-        let discovery = discovery::run(Prober::new(&lab), plain, |subject| {
+        let (renderer, plain) = self.renderer(RELEASE, &policy)?;
+        let discovery = discovery::run(Prober::new(&renderer), plain, |subject| {
             progress(&for_people(subject));
         })?;
         let mut document = self.document();
@@ -94,22 +94,28 @@ impl ChartMapper {
     }
 
     /// For a release of this name, with what that renders.
-    fn lab<'p>(&self, release: &str, policy: &'p Policy) -> Result<(Lab<'p>, Render), Error> {
+    fn renderer<'p>(
+        &self,
+        release: &str,
+        policy: &'p Policy,
+    ) -> Result<(Renderer<'p>, Render), Error> {
         let mut request = Request::default();
         (request.release, request.namespace) = (release.into(), NAMESPACE.into());
         let stated = Stated {
             values: self.values.clone(),
             ..Stated::default()
         };
-        let mut lab = Lab::new(
+        let mut renderer = Renderer::new(
             Arc::clone(&self.chart),
             policy,
             request,
             Layers::default(),
             stated,
         );
-        let render = lab.render_first(Schema::Checked).map_err(Error::Render)?;
-        Ok((lab, render))
+        let render = renderer
+            .render_first(Schema::Checked)
+            .map_err(Error::Render)?;
+        Ok((renderer, render))
     }
 
     fn about(&self, key: &str) -> &str {
@@ -120,7 +126,7 @@ impl ChartMapper {
     fn workloads(&self, discovery: &Discovery) -> Result<Vec<Value>, Error> {
         // The usual helper leaves the chart's name out if the release's has it.
         let fullname = format!("{RELEASE}-{}", self.about("name"));
-        let (_, namesake) = self.lab(&fullname, &Policy::default())?;
+        let (_, namesake) = self.renderer(&fullname, &Policy::default())?;
         let mut workloads = Vec::new();
         for (plain, other) in prober::workloads(&discovery.plain).zip(prober::workloads(&namesake))
         {

@@ -6,13 +6,13 @@ use gitops_render::Schema;
 use kustomize_krm::Value;
 
 use crate::report::Error;
-use crate::run::charts::{Changes, Lab, Render, name_of};
+use crate::run::charts::{Changes, Render, Renderer, name_of};
 
 /// Keys into the values, joined with dots.
 pub(super) type Key = String;
 
 pub(super) struct Prober<'c> {
-    pub(super) lab: &'c Lab<'c>,
+    pub(super) renderer: &'c Renderer<'c>,
     /// What each trial starts from.
     pub(super) given: Changes,
     defaults: Value,
@@ -21,8 +21,8 @@ pub(super) struct Prober<'c> {
 }
 
 impl<'c> Prober<'c> {
-    pub(super) fn new(lab: &'c Lab<'c>) -> Self {
-        let defaults = lab.defaults();
+    pub(super) fn new(renderer: &'c Renderer<'c>) -> Self {
+        let defaults = renderer.defaults();
         let (mut keys, mut open) = (Vec::new(), vec![(String::new(), &defaults)]);
         while let Some((parent, value)) = open.pop() {
             // A key with a dot cannot be named in a map, and a global one reaches many workloads.
@@ -36,7 +36,7 @@ impl<'c> Prober<'c> {
         }
         keys.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         Self {
-            lab,
+            renderer,
             given: Changes::new(),
             defaults,
             keys,
@@ -54,7 +54,7 @@ impl<'c> Prober<'c> {
 
     /// Those that a template reads though the values lack them, or have them only in a comment.
     pub(super) fn unlisted_keys(&self) -> BTreeSet<Key> {
-        let templates = self.lab.chart.templates();
+        let templates = self.renderer.chart.templates();
         let uses = templates
             .iter()
             .flat_map(|own| own.split(".Values.").skip(1));
@@ -82,12 +82,12 @@ impl<'c> Prober<'c> {
             .iter()
             .find(|(own, _)| own.to_string() == key)
             .map(|(_, own)| own);
-        let stated = given.or(self.lab.stated.values.at(key.split('.')));
+        let stated = given.or(self.renderer.stated.values.at(key.split('.')));
         stated.or(self.default_of(key)) == Some(&true.into())
     }
 
     pub(super) fn render_given(&self) -> Result<Render, Error> {
-        self.lab
+        self.renderer
             .render(&self.given, Schema::Checked)
             .map_err(Error::Render)
     }
@@ -99,7 +99,7 @@ impl<'c> Prober<'c> {
     ) -> Option<Render> {
         let more = changes.into_iter().map(|(key, value)| (key.into(), value));
         let changes: Changes = self.given.iter().cloned().chain(more).collect();
-        self.lab.render(&changes, Schema::Checked).ok()
+        self.renderer.render(&changes, Schema::Checked).ok()
     }
 }
 

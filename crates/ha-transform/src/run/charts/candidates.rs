@@ -3,7 +3,7 @@
 use kustomize_krm::Value;
 
 use super::control::Control;
-use super::lab::Lab;
+use super::renderer::Renderer;
 use crate::kube::Limit;
 use crate::policy::chart_map::{BudgetDefaults, ChartBudget, ChartField, ValuePath};
 use crate::report::Part;
@@ -74,7 +74,7 @@ pub(super) fn likely(values: &Value) -> Vec<(ValuePath, &Value)> {
 
 /// The values of one release.
 pub(super) struct Finder<'f> {
-    lab: &'f Lab<'f>,
+    renderer: &'f Renderer<'f>,
     all: Value,
     user: Value,
     defaults: Value,
@@ -83,13 +83,13 @@ pub(super) struct Finder<'f> {
 }
 
 impl<'f> Finder<'f> {
-    pub(super) fn new(lab: &'f Lab<'f>) -> Self {
-        let (defaults, mut lower) = (lab.defaults(), lab.defaults());
-        lay(&mut lower, &lab.layers.below);
+    pub(super) fn new(renderer: &'f Renderer<'f>) -> Self {
+        let (defaults, mut lower) = (renderer.defaults(), renderer.defaults());
+        lay(&mut lower, &renderer.layers.below);
         Self {
-            lab,
-            all: lab.all_values(),
-            user: lab.user_values(),
+            renderer,
+            all: renderer.all_values(),
+            user: renderer.user_values(),
             defaults,
             lower,
         }
@@ -113,7 +113,7 @@ impl<'f> Finder<'f> {
         };
         path.get(&self.user).is_some_and(is_truthy)
             && path.get(&self.defaults).is_none()
-            && (!self.lab.layers.is_store_the_defaults || is_for_a_subchart())
+            && (!self.renderer.layers.is_store_the_defaults || is_for_a_subchart())
     }
 
     /// Counts come first.
@@ -138,10 +138,10 @@ impl<'f> Finder<'f> {
                 && value.get("enabled") != Some(&false.into())
         });
         let is_users = |path: &ValuePath| {
-            path.get(&self.defaults).is_none() && !self.lab.layers.is_store_the_defaults
+            path.get(&self.defaults).is_none() && !self.renderer.layers.is_store_the_defaults
         };
         let scopes = scopes.filter(|(path, _)| is_users(path) == (sought == Sought::Stated));
-        let names = Mentioned::in_chart(self.lab);
+        let names = Mentioned::in_chart(self.renderer);
         let guesses = scopes.flat_map(|(path, value)| self.guesses(path, value, &names));
         let guesses: Vec<_> = guesses
             .filter(|own| controls.iter().all(|known| known.path() != own.path()))
@@ -286,7 +286,7 @@ impl<'f> Finder<'f> {
 
     fn apart(&self, scope: &ValuePath, amounts: &ValuePath) -> Control {
         let is_short =
-            self.value(amounts).get("maxSurge").is_none() && self.lab.chart.mentions(".surge");
+            self.value(amounts).get("maxSurge").is_none() && self.renderer.chart.mentions(".surge");
         let keys = if is_short {
             ["surge", "unavailable"]
         } else {
@@ -389,7 +389,7 @@ impl<'f> Finder<'f> {
             .into_iter()
             .find(|own| names.has(own) && lacks(&BUDGETS));
         let switch = budget
-            .filter(|own| self.lab.chart.mentions(&format!("{own}.enabled")))
+            .filter(|own| self.renderer.chart.mentions(&format!("{own}.enabled")))
             .map(|_| "enabled");
         all.extend(budget.map(|key| self.budget(&scope.join(key), switch)));
         all
@@ -411,7 +411,7 @@ fn by_component(path: &ValuePath, value: &Value) -> Vec<ValuePath> {
 struct Mentioned(Vec<&'static str>);
 
 impl Mentioned {
-    fn in_chart(lab: &Lab<'_>) -> Self {
+    fn in_chart(renderer: &Renderer<'_>) -> Self {
         let names = [
             "replicas",
             "replicaCount",
@@ -425,7 +425,8 @@ impl Mentioned {
             "deploymentStrategy",
         ];
         let is_read = |name: &&str| {
-            lab.chart.mentions(&format!(".{name}")) || lab.chart.mentions(&format!("\"{name}\""))
+            renderer.chart.mentions(&format!(".{name}"))
+                || renderer.chart.mentions(&format!("\"{name}\""))
         };
         let of_values = names.into_iter().chain(BUDGETS).filter(is_read);
         Self(
@@ -433,7 +434,7 @@ impl Mentioned {
                 .chain(
                     [".pod", ".surge"]
                         .into_iter()
-                        .filter(|own| lab.chart.mentions(own)),
+                        .filter(|own| renderer.chart.mentions(own)),
                 )
                 .collect(),
         )

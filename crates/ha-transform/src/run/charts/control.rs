@@ -2,7 +2,7 @@
 
 use kustomize_krm::{Source, Value};
 
-use super::lab::Changes;
+use super::renderer::Changes;
 use crate::kube::{IntOrPercent, Limit};
 use crate::policy::chart_map::{ChartBudget, ChartField, ValuePath};
 use crate::report::Part;

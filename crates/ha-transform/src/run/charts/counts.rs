@@ -3,9 +3,9 @@
 use gitops_render::{Request, Schema};
 use kustomize_krm::Value;
 
-use super::lab::{Changes, SEVERAL};
-use super::probe::AgainstCount;
+use super::probe::CountObstacle;
 use super::render::{Id, Render, name_of};
+use super::renderer::{Changes, SEVERAL};
 use super::study::{Study, Subject};
 use super::wishes::{CountWish, Wish, Wishes};
 use crate::kube::{Limit, Variable};
@@ -51,7 +51,7 @@ impl Study<'_> {
                 self.subjects[position].give_up_count(&fact);
             }
         }
-        self.look();
+        self.update_manifests();
         true
     }
 
@@ -83,7 +83,7 @@ impl Study<'_> {
 
     fn settle_count(&mut self, wish: &Wish) {
         let value = self.count_value(&self.subjects[wish.position]);
-        let user = self.lab.user_values();
+        let user = self.renderer.user_values();
         let stated = value.as_ref().and_then(|own| own.get(&user)?.as_text());
         let is_variable = stated.and_then(Variable::parse).is_some();
         let subject = &mut self.subjects[wish.position];
@@ -104,7 +104,7 @@ impl Study<'_> {
                     Some("its chart has no value for its autoscaler's minimum".into());
             }
             (CountWish::Set(_), _) if value.is_none() => {
-                subject.fix_count(floor, &self.lab.request);
+                subject.fix_count(floor, &self.renderer.request);
             }
             (CountWish::Set(count), _) => subject.scaling = scaling(*count, Purpose::Planned),
             (CountWish::Held(fact, _), Some((Purpose::Planned, count))) => {
@@ -147,13 +147,16 @@ impl Study<'_> {
         let refusal =
             |own: &Scaling, message| format!("its chart refuses {} replicas: {message}", own.count);
         let render = self
-            .lab
+            .renderer
             .render(&self.scalings(), Schema::Checked)
             .map_err(|message| {
                 let alone = scaled().filter_map(|(position, _, own)| {
                     Some((
                         position,
-                        refusal(own, self.lab.render(&own.changes, Schema::Checked).err()?),
+                        refusal(
+                            own,
+                            self.renderer.render(&own.changes, Schema::Checked).err()?,
+                        ),
                     ))
                 });
                 let alone: Vec<_> = alone.collect();
@@ -210,13 +213,13 @@ impl Subject {
         } else {
             " or its build"
         };
-        let fact = match &self.against_count {
-            Some(AgainstCount::Shared(value)) => {
+        let fact = match &self.count_obstacle {
+            Some(CountObstacle::Shared(value)) => {
                 self.hold_reason = None;
                 self.fixed_count = Some(format!("`{value}` is also the count of another workload"));
                 return;
             }
-            Some(AgainstCount::Refused(message)) => {
+            Some(CountObstacle::Refused(message)) => {
                 format!("its chart refuses another replica: {message}")
             }
             None => format!(

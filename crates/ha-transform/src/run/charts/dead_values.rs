@@ -5,8 +5,8 @@ use kustomize_krm::Value;
 
 use super::candidates::{Finder, Sought};
 use super::control::Control;
-use super::lab::Lab;
 use super::render::{BUDGET, Id, Render, with_template};
+use super::renderer::Renderer;
 use crate::policy::chart_map::{ChartField, ValuePath, WorkloadMap};
 use crate::source::helm::DeadValue;
 
@@ -15,14 +15,14 @@ const MOST_TRIED: usize = 4;
 const MARK: u32 = 7;
 
 /// Whether there may be any, which shows without another render.
-pub(super) fn are_likely(lab: &Lab<'_>, base: &Render) -> bool {
-    let finder = Finder::new(lab);
+pub(super) fn are_likely(renderer: &Renderer<'_>, base: &Render) -> bool {
+    let finder = Finder::new(renderer);
     suspects(&finder).any(|own| !seems_in_effect(&own, &finder, base))
 }
 
 /// `maps` have the values that do have an effect.
-pub(super) fn find(lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<DeadValue> {
-    let finder = Finder::new(lab);
+pub(super) fn find(renderer: &Renderer<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<DeadValue> {
+    let finder = Finder::new(renderer);
     let instead = |control: &Control| -> Vec<ValuePath> {
         let own = maps.iter().filter_map(|map| match control {
             Control::Field(field, _) => map.values.get(field).cloned(),
@@ -42,7 +42,7 @@ pub(super) fn find(lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> Vec<De
         .filter(|own| is_count(own) || !seems_in_effect(own, &finder, base));
     let dead = open
         .take(MOST_TRIED)
-        .filter(|own| changes_nothing(own, lab, base, maps));
+        .filter(|own| changes_nothing(own, renderer, base, maps));
     dead.map(|own| DeadValue {
         value: own.path(),
         instead: instead(&own),
@@ -81,19 +81,24 @@ fn seems_in_effect(control: &Control, finder: &Finder<'_>, base: &Render) -> boo
     })
 }
 
-fn changes_nothing(control: &Control, lab: &Lab<'_>, base: &Render, maps: &[WorkloadMap]) -> bool {
+fn changes_nothing(
+    control: &Control,
+    renderer: &Renderer<'_>,
+    base: &Render,
+    maps: &[WorkloadMap],
+) -> bool {
     // Under an autoscaler a chart leaves its count out.
     let is_idle = is_count(control) && maps.iter().any(|own| own.autoscaler.is_some());
     let is_same = |changed: Render| {
         let is_as_before = |own: &Value| {
             let id = Id::of(own);
             base.get(&id)
-                .is_some_and(|before| !lab.differ(&id, [before, own], |_| true))
+                .is_some_and(|before| !renderer.differ(&id, [before, own], |_| true))
         };
         changed.objects.len() == base.objects.len() && changed.objects.iter().all(is_as_before)
     };
     !is_idle
-        && lab
+        && renderer
             .render(&control.changes(MARK), Schema::Skipped)
             .is_ok_and(is_same)
 }

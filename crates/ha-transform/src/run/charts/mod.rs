@@ -14,9 +14,9 @@ mod control;
 mod counts;
 mod dead_values;
 mod fallback;
-mod lab;
 mod probe;
 mod render;
+mod renderer;
 mod study;
 mod verify;
 mod view;
@@ -29,9 +29,9 @@ use kustomize_krm::Manifests;
 
 pub(super) use self::candidates::Sought;
 pub(super) use self::fallback::weaken;
-pub(super) use self::lab::{Changes, Lab};
 pub(super) use self::probe::Probe;
 pub(super) use self::render::{Render, differences, name_of, protects, selects, text};
+pub(super) use self::renderer::{Changes, Renderer};
 use self::study::Study;
 pub(super) use self::verify::meaning;
 use self::wishes::Wishes;
@@ -78,7 +78,7 @@ impl<'s> Shelf<'s> {
                 .map_or_else(Inspection::Unavailable, Inspection::Found)
         });
         let found = Sources::read(manifests, scope, &inspections)?;
-        let served = lab::served_apis(manifests);
+        let served = renderer::served_apis(manifests);
         let starts = found
             .releases()
             .iter()

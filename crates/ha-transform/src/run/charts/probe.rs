@@ -5,8 +5,8 @@ use kustomize_krm::Value;
 
 use super::candidates::{Finder, Sought};
 use super::control::Control;
-use super::lab::{Changes, Lab, SEVERAL};
 use super::render::{Id, Render, text, with_template};
+use super::renderer::{Changes, Renderer, SEVERAL};
 use crate::kube::{Count, WorkloadKind};
 use crate::policy::chart_map::{ChartAutoscaler, ChartBudget, ChartField, WorkloadMap};
 use crate::report::Part;
@@ -20,7 +20,7 @@ const MOST_RETRIES: usize = 4;
 type Marked = (Control, u32);
 
 pub(in crate::run) struct Probe<'p> {
-    lab: &'p Lab<'p>,
+    renderer: &'p Renderer<'p>,
     finder: Finder<'p>,
     base: &'p Render,
     /// What each trial starts from.
@@ -28,11 +28,11 @@ pub(in crate::run) struct Probe<'p> {
     /// For each of the base's workloads.
     pub(in crate::run) maps: Vec<WorkloadMap>,
     /// Likewise, why its count has no value of its own, where the chart has shown that.
-    pub(super) against_counts: Vec<Option<AgainstCount>>,
+    pub(super) count_obstacles: Vec<Option<CountObstacle>>,
 }
 
 #[derive(Clone)]
-pub(super) enum AgainstCount {
+pub(super) enum CountObstacle {
     /// This value is also another workload's count.
     Shared(String),
     /// With the chart's message.
@@ -54,10 +54,14 @@ pub(super) fn blank_map(id: &Id, render: &Render) -> WorkloadMap {
 }
 
 impl<'p> Probe<'p> {
-    pub(in crate::run) fn new(lab: &'p Lab<'p>, base: &'p Render, given: Changes) -> Self {
+    pub(in crate::run) fn new(
+        renderer: &'p Renderer<'p>,
+        base: &'p Render,
+        given: Changes,
+    ) -> Self {
         Self {
-            lab,
-            finder: Finder::new(lab),
+            renderer,
+            finder: Finder::new(renderer),
             base,
             given,
             maps: base
@@ -65,7 +69,7 @@ impl<'p> Probe<'p> {
                 .iter()
                 .map(|own| blank_map(own, base))
                 .collect(),
-            against_counts: vec![None; base.workloads.len()],
+            count_obstacles: vec![None; base.workloads.len()],
         }
     }
 
@@ -128,7 +132,7 @@ impl<'p> Probe<'p> {
             .iter()
             .flat_map(|(control, mark)| control.changes(*mark));
         let changes: Changes = given.iter().cloned().chain(changes).collect();
-        match self.lab.render(&changes, Schema::Skipped) {
+        match self.renderer.render(&changes, Schema::Skipped) {
             Ok(render) => marked.iter().for_each(|own| self.note(own, &render)),
             Err(_) if marked.len() == 1 => {}
             Err(_) => {
@@ -163,15 +167,15 @@ impl<'p> Probe<'p> {
         let open = tried.iter().map(|(own, _)| own).filter(|own| is_open(own));
         for control in open.take(MOST_RETRIES).cloned().collect::<Vec<_>>() {
             if has_values(&self.maps[position], Part::Replicas)
-                || self.against_counts[position].is_some()
+                || self.count_obstacles[position].is_some()
             {
                 return;
             }
             let changes = [self.given.clone(), control.changes(count + 1)].concat();
-            match self.lab.render(&changes, Schema::Skipped) {
+            match self.renderer.render(&changes, Schema::Skipped) {
                 Ok(render) => self.note(&(control, count + 1), &render),
                 Err(message) => {
-                    self.against_counts[position] = Some(AgainstCount::Refused(message));
+                    self.count_obstacles[position] = Some(CountObstacle::Refused(message));
                 }
             }
         }
@@ -198,8 +202,8 @@ impl<'p> Probe<'p> {
             }
             _ if control.part() == Some(Part::Replicas) => {
                 for position in reached.into_iter().filter_map(position) {
-                    self.against_counts[position] =
-                        Some(AgainstCount::Shared(control.path().to_string()));
+                    self.count_obstacles[position] =
+                        Some(CountObstacle::Shared(control.path().to_string()));
                 }
             }
             _ => {}

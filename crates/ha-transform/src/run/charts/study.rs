@@ -8,9 +8,9 @@ use kustomize_krm::Value;
 
 use super::candidates::{Sought, is_count, likely};
 use super::counts::Scaling;
-use super::lab::Lab;
-use super::probe::{AgainstCount, Probe, blank_map};
+use super::probe::{CountObstacle, Probe, blank_map};
 use super::render::{Id, Render};
+use super::renderer::Renderer;
 use super::wishes::{CountWish, Wishes};
 use super::{dead_values, view};
 use crate::kube::Variable;
@@ -25,7 +25,7 @@ use crate::source::{WriteBlocker, WriteBlockers};
 pub(super) const NO_NAMESPACE: &str = "default";
 
 pub(super) struct Study<'p> {
-    pub(super) lab: Lab<'p>,
+    pub(super) renderer: Renderer<'p>,
     /// The annotations by which its author says what is wanted of its workloads.
     pub(super) annotations: Vec<(&'static str, Value)>,
     pub(super) has_namespace: bool,
@@ -51,7 +51,7 @@ pub(super) struct Subject {
     pub(super) scaling: Option<Scaling>,
     /// Whether another count has been tried and given up.
     pub(super) was_tried: bool,
-    pub(super) against_count: Option<AgainstCount>,
+    pub(super) count_obstacle: Option<CountObstacle>,
     pub(super) hold_reason: Option<String>,
     pub(super) fixed_count: Option<String>,
     pub(super) blockers: WriteBlockers,
@@ -87,7 +87,7 @@ impl<'p> Study<'p> {
                 .extend(kinds.iter().map(|kind| format!("{api}/{kind}")));
         }
         Self {
-            lab: Lab::new(
+            renderer: Renderer::new(
                 chart,
                 policy,
                 request,
@@ -109,7 +109,7 @@ impl<'p> Study<'p> {
     }
 
     pub(super) fn start(mut self) -> Self {
-        let (unresolved, defaults) = (self.lab.unresolved(), self.lab.defaults());
+        let (unresolved, defaults) = (self.renderer.unresolved(), self.renderer.defaults());
         let is_a_switch = |path: &&ValuePath| {
             path.last() == "enabled"
                 || path
@@ -118,15 +118,15 @@ impl<'p> Study<'p> {
         };
         self.seen.doubt = (unresolved.iter().find(is_a_switch))
             .map(|own| format!("`{own}` is a switch whose value cannot be seen"));
-        let mut rendered = self.lab.render_first(Schema::Checked);
-        let has_unseen =
-            self.lab.layers.unseen.is_some() || self.lab.user_values().to_yaml().contains("${");
+        let mut rendered = self.renderer.render_first(Schema::Checked);
+        let has_unseen = self.renderer.layers.unseen.is_some()
+            || self.renderer.user_values().to_yaml().contains("${");
         if let Some(message) = rendered.as_ref().err().filter(|_| has_unseen) {
             self.seen.doubt = Some(format!(
                 "its values cannot all be seen, and without them the chart says: {message}"
             ));
-            self.lab.request.schema = Schema::Skipped;
-            rendered = self.lab.render_first(Schema::Skipped);
+            self.renderer.request.schema = Schema::Skipped;
+            rendered = self.renderer.render_first(Schema::Skipped);
         }
         match rendered {
             Ok(base) => self.base = base,
@@ -140,18 +140,18 @@ impl<'p> Study<'p> {
             map: blank_map(id, &self.base),
             scaling: None,
             was_tried: false,
-            against_count: None,
+            count_obstacle: None,
             hold_reason: None,
             fixed_count: None,
             blockers: WriteBlockers::new(),
         };
         self.subjects = self.base.workloads.iter().map(subject).collect();
-        self.look();
+        self.update_manifests();
         self
     }
 
     pub(super) fn inspection(&self) -> Inspection {
-        let chart = Arc::clone(&self.lab.chart);
+        let chart = Arc::clone(&self.renderer.chart);
         if let Some(message) = &self.failure {
             return Inspection::Failed(chart, message.clone());
         }
@@ -180,7 +180,7 @@ impl<'p> Study<'p> {
         let is_called_for = wishes.are_any()
             || self.may_have_raised_a_held_one(wishes)
             || self.has_variable_counts()
-            || dead_values::are_likely(&self.lab, &self.base);
+            || dead_values::are_likely(&self.renderer, &self.base);
         if is_called_for {
             self.probe(wishes);
         }
@@ -206,7 +206,7 @@ impl<'p> Study<'p> {
     }
 
     fn has_variable_counts(&self) -> bool {
-        let values = self.lab.user_values();
+        let values = self.renderer.user_values();
         let mut all = likely(&values).into_iter();
         all.any(|(path, value)| {
             is_count(path.last()) && value.as_text().and_then(Variable::parse).is_some()
@@ -218,7 +218,7 @@ impl<'p> Study<'p> {
             .workloads
             .iter()
             .flat_map(|own| own.companions.clone());
-        let mut probe = Probe::new(&self.lab, &self.base, companions.collect());
+        let mut probe = Probe::new(&self.renderer, &self.base, companions.collect());
         for sought in [Sought::Stated, Sought::Guessed] {
             probe.search(sought, |position, part| wishes.needs(position, part));
         }
@@ -229,10 +229,10 @@ impl<'p> Study<'p> {
         {
             probe.search_without_autoscaler(own.position);
         }
-        self.seen.dead_values = dead_values::find(&self.lab, &self.base, &probe.maps);
-        let found = probe.maps.into_iter().zip(probe.against_counts);
-        for (subject, (map, against_count)) in self.subjects.iter_mut().zip(found) {
-            (subject.map, subject.against_count) = (map, against_count);
+        self.seen.dead_values = dead_values::find(&self.renderer, &self.base, &probe.maps);
+        let found = probe.maps.into_iter().zip(probe.count_obstacles);
+        for (subject, (map, count_obstacle)) in self.subjects.iter_mut().zip(found) {
+            (subject.map, subject.count_obstacle) = (map, count_obstacle);
             // What is written under such a value would not be read.
             let budget = subject.map.budget.iter().flat_map(|own| {
                 own.value.iter().flat_map(|path| {
@@ -249,7 +249,7 @@ impl<'p> Study<'p> {
                 .filter_map(|(field, path)| Some((field.part()?, path.clone())));
             let counts = subject.map.counts().map(|own| (Part::Replicas, own));
             for (part, path) in fields.chain(counts).chain(budget).collect::<Vec<_>>() {
-                if let Some(holder) = self.lab.layers.overrider(&path) {
+                if let Some(holder) = self.renderer.layers.overrider(&path) {
                     let (cause, remedy) = (format!("{holder} sets `{path}`"), "change it there");
                     subject
                         .blockers
@@ -258,11 +258,11 @@ impl<'p> Study<'p> {
             }
         }
         self.is_probed = true;
-        self.look();
+        self.update_manifests();
     }
 
-    /// Makes the manifests that are judged anew.
-    pub(super) fn look(&mut self) {
+    /// Rebuilds the manifests that are judged.
+    pub(super) fn update_manifests(&mut self) {
         let (manifests, positions) = view::of(self);
         let workload = |positions| SeenWorkload {
             positions,

@@ -4,8 +4,8 @@ use gitops_render::Schema;
 use kustomize_krm::Value;
 
 use super::counts::limit_of;
-use super::lab::Changes;
 use super::render::{AUTOSCALERS, BUDGET, Id, Render, differences, protects, selects};
+use super::renderer::Changes;
 use super::study::Study;
 use super::wishes::{CountWish, Wish, Wishes};
 use crate::kube::Limit;
@@ -70,14 +70,16 @@ impl Study<'_> {
             .clone()
             .flat_map(|piece| values_of(*piece, &wishes.wanted));
         let counts: Changes = self.scalings().into_iter().chain(pinned).collect();
-        let expected = self.lab.render(&counts, Schema::Checked);
+        let expected = self.renderer.render(&counts, Schema::Checked);
         let expected = expected.map_err(|message| {
             pins.map(|own| (*own, refusal(&message)))
                 .collect::<Vec<_>>()
         })?;
 
         let (supposed, wanted) = (self.supposed(), &wishes.wanted);
-        let rendered = self.lab.render_stated(wanted, &supposed, Schema::Checked);
+        let rendered = self
+            .renderer
+            .render_stated(wanted, &supposed, Schema::Checked);
         let missed = pieces.iter().filter(|piece| {
             rendered
                 .as_ref()
@@ -89,12 +91,12 @@ impl Study<'_> {
         }
         let judge = |stated: &Stated| {
             let render = self
-                .lab
+                .renderer
                 .render_stated(stated, &supposed, Schema::Checked)
                 .map_err(|own| refusal(&own))?;
             self.side_effect(wishes, &expected, &render)
                 .map_or(Ok(()), Err)?;
-            self.lab
+            self.renderer
                 .render_stated(stated, &[], Schema::Checked)
                 .map_err(|own| refusal(&own))
         };
@@ -108,7 +110,7 @@ impl Study<'_> {
 
     /// What the store would hold with the counts, and of the rest only these pieces.
     fn with_only(&self, pieces: &[Piece<'_>], wishes: &Wishes) -> Stated {
-        let mut stated = self.lab.stated.clone();
+        let mut stated = self.renderer.stated.clone();
         let counts = wishes.workloads.iter().map(|own| (own, Part::Replicas));
         for (path, value) in counts
             .chain(pieces.iter().copied())
@@ -178,7 +180,7 @@ impl Study<'_> {
                     && !way.contains("/metadata/annotations")
                     && !parts_of(before).any(|part| is_of_part(way, part))
             };
-            (is_judged && self.lab.differ(&id, [before, after], is_of_note))
+            (is_judged && self.renderer.differ(&id, [before, after], is_of_note))
                 || (render.ambiguous.contains(&id) && !expected.ambiguous.contains(&id))
         };
         let changed = expected
@@ -201,7 +203,7 @@ impl Study<'_> {
     /// The workloads whose pods the edits replace, though nothing in those was planned.
     fn restarted(&self, wishes: &Wishes, after: &Render) -> Vec<String> {
         let before = self
-            .lab
+            .renderer
             .render_stated(&wishes.present, &[], Schema::Checked)
             .unwrap_or_default();
         let is_planned = |object: &Value| {
@@ -229,7 +231,7 @@ impl Study<'_> {
                 !is_planned(own)
                     && after
                         .get(&id)
-                        .is_some_and(|new| self.lab.differ(&id, [own, new], is_of_note))
+                        .is_some_and(|new| self.renderer.differ(&id, [own, new], is_of_note))
             });
         restarted
             .map(|own| super::name_of(own).to_owned())

@@ -37,7 +37,7 @@ pub(super) fn of(study: &Study<'_>) -> (String, Vec<Vec<usize>>) {
             study,
         );
         let is_pinned = study
-            .lab
+            .renderer
             .stated
             .singletons
             .iter()
@@ -80,7 +80,7 @@ pub(super) fn of(study: &Study<'_>) -> (String, Vec<Vec<usize>>) {
 
 /// Gives a count in the object's `spec` what the author has in the `value` for it.
 fn restore(object: &mut Value, key: &str, value: Option<&ValuePath>, study: &Study<'_>) {
-    let user = study.lab.user_values();
+    let user = study.renderer.user_values();
     let variable = value
         .and_then(|own| own.get(&user))
         .filter(|own| own.as_text().and_then(Variable::parse).is_some());

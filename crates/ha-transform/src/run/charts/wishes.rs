@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::lab::{Changes, SEVERAL};
+use super::renderer::{Changes, SEVERAL};
 use crate::inventory::Inventory;
 use crate::plan::{Decision, Intent, Plan};
 use crate::record::Recorded;

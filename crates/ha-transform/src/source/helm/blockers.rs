@@ -21,9 +21,9 @@ pub(super) fn blockers(
 ) -> WriteBlockers {
     let reasons = [
         without_a_selector(map, status),
-        against_a_hook(map, &release.values),
+        hook_conflicts(map, &release.values),
         displacing_globals(map, &release.values),
-        against_a_budget(map, release),
+        budget_conflicts(map, release),
         opaque_values(map, &release.values),
         overridden(map, release),
     ];
@@ -41,7 +41,7 @@ pub(super) fn blockers(
     {
         blockers.entry(Part::Budget).or_insert(blocker);
     }
-    if let Some(blocker) = installation.against_editing(&release.stated.values) {
+    if let Some(blocker) = installation.edit_blocker(&release.stated.values) {
         blockers.extend(Part::ALL.map(|part| (part, blocker.clone())));
     }
     blockers
@@ -86,7 +86,7 @@ fn without_a_selector(map: &WorkloadMap, status: &Status) -> Reasons {
     parts.map(|part| (part, reason.cause.clone())).collect()
 }
 
-fn against_a_hook(map: &WorkloadMap, values: &Values) -> Reasons {
+fn hook_conflicts(map: &WorkloadMap, values: &Values) -> Reasons {
     let has_hook = || {
         values
             .leaves()
@@ -115,7 +115,7 @@ fn displacing_globals(map: &WorkloadMap, values: &Values) -> Reasons {
     map.written().filter_map(displacing).collect()
 }
 
-fn against_a_budget(map: &WorkloadMap, release: &Release<'_>) -> Reasons {
+fn budget_conflicts(map: &WorkloadMap, release: &Release<'_>) -> Reasons {
     let values = &release.values;
     let limits = map
         .budget

@@ -52,7 +52,7 @@ impl<'m> HelmRelease<'_, 'm> {
             layers,
             readings: Vec::new(),
             request,
-            no_budget_beside: self.against_a_budget_beside(&spec, target),
+            no_budget_beside: self.budget_blocker(&spec, target),
         }
     }
 
@@ -194,7 +194,7 @@ impl<'m> HelmRelease<'_, 'm> {
             .ok_or_else(|| format!("{kind} {name}, which the input does not show"))
     }
 
-    fn against_a_budget_beside(&self, spec: &Value, target: Option<&str>) -> Option<WriteBlocker> {
+    fn budget_blocker(&self, spec: &Value, target: Option<&str>) -> Option<WriteBlocker> {
         if spec.get("kubeConfig").is_some_and(|own| !own.is_blank()) {
             return Some(WriteBlocker::Misplaced);
         }

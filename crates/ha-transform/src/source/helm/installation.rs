@@ -103,7 +103,7 @@ impl Installation {
     }
 
     /// Why nothing may be written for it.
-    pub(super) fn against_editing(&self, own: &Value) -> Option<WriteBlocker> {
+    pub(super) fn edit_blocker(&self, own: &Value) -> Option<WriteBlocker> {
         let refused = |cause, remedy| Some(WriteBlocker::Refused { cause, remedy });
         match (&self.layers.unseen, &self.store) {
             (Some(holder), _) => refused(

@@ -108,7 +108,7 @@ impl<'m> Release<'m> {
         let status = self
             .renaming(map, &names)
             .map_or(Status::Mapped, Status::Renamed);
-        self.outline(map, &names, &status, around)?;
+        self.add_synthetic_manifests(map, &names, &status, around)?;
         Ok(status)
     }
 
@@ -138,7 +138,7 @@ impl<'m> Release<'m> {
     }
 
     /// Gives it a synthetic manifest for each workload that its values do not switch off.
-    fn outline(
+    fn add_synthetic_manifests(
         &mut self,
         chart: &ChartMap,
         names: &Names,

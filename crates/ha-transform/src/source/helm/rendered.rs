@@ -97,7 +97,7 @@ impl<'m> Release<'m> {
         });
         if let Some(blocker) = self
             .installation
-            .against_editing(&self.stated.values)
+            .edit_blocker(&self.stated.values)
             .or(doubt)
         {
             return Part::ALL.map(|part| (part, blocker.clone())).into();

@@ -19,7 +19,7 @@ pub(super) fn objects(
     map: &WorkloadMap,
     name: &str,
 ) -> impl Iterator<Item = Value> + use<> {
-    let outline = SyntheticManifest {
+    let synthetic = SyntheticManifest {
         release,
         names,
         map,
@@ -28,23 +28,23 @@ pub(super) fn objects(
     let autoscaler = map
         .autoscaler
         .as_ref()
-        .and_then(|autoscaler| outline.autoscaler(autoscaler));
-    let mut workload = outline.workload();
+        .and_then(|autoscaler| synthetic.autoscaler(autoscaler));
+    let mut workload = synthetic.workload();
     if autoscaler.is_some() {
         workload.set(ChartField::Replicas.keys(), Value::Null);
     }
     let service = map.serves.map(|_| {
-        outline.object(
+        synthetic.object(
             "v1",
             "Service",
-            Value::mapping([("selector", outline.labels(&map.selector))]),
+            Value::mapping([("selector", synthetic.labels(&map.selector))]),
         )
     });
-    let webhook = (map.serves == Some(Traffic::Webhook)).then(|| outline.webhook());
+    let webhook = (map.serves == Some(Traffic::Webhook)).then(|| synthetic.webhook());
     let budget = map
         .budget
         .as_ref()
-        .and_then(|budget| outline.budget(budget));
+        .and_then(|budget| synthetic.budget(budget));
     [Some(workload), autoscaler, service, webhook, budget]
         .into_iter()
         .flatten()

@@ -20,7 +20,7 @@ pub(in crate::run) type Changes = Vec<(ValuePath, Value)>;
 /// For a count that nothing settles. Charts show their budgets and elections from there on.
 pub(super) const SEVERAL: u32 = 2;
 
-pub(in crate::run) struct Lab<'p> {
+pub(in crate::run) struct Renderer<'p> {
     pub(in crate::run) chart: Arc<dyn Chart>,
     policy: &'p Policy,
     /// Without the values.
@@ -32,7 +32,7 @@ pub(in crate::run) struct Lab<'p> {
     noise: OnceLock<BTreeMap<Id, BTreeSet<String>>>,
 }
 
-impl<'p> Lab<'p> {
+impl<'p> Renderer<'p> {
     pub(in crate::run) fn new(
         chart: Arc<dyn Chart>,
         policy: &'p Policy,

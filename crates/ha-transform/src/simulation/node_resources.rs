@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::Fleet;
 use crate::kube::{CPU, MEMORY, Quantity, Resources};
 
-pub(super) struct Room<'f> {
+pub(super) struct NodeResources<'f> {
     /// CPU, memory, and then whatever else is requested.
     columns: Vec<Column<'f>>,
     /// By size, the columns that a pod takes from and how much, in the order of their names.
@@ -32,7 +32,7 @@ struct Column<'f> {
     taken: Vec<Quantity>,
 }
 
-impl<'f> Room<'f> {
+impl<'f> NodeResources<'f> {
     /// With none of the groups' pods.
     pub(super) fn new(fleet: &'f Fleet<'f, '_>) -> Self {
         let mut names = IndexSet::from([CPU, MEMORY]);
