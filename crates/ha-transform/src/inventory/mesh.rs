@@ -8,7 +8,7 @@ const ISTIO_CONFIG: &str = "proxy.istio.io/config";
 const ISTIO_DRAIN: u32 = 5;
 const LINKERD_WAIT: &str = "config.alpha.linkerd.io/proxy-wait-before-exit-seconds";
 
-/// One that is not known to be a native sidecar, which would stop last.
+/// A mesh's proxy that is not known to be a native sidecar, which would stop last.
 #[derive(Clone, Copy)]
 pub(crate) struct InjectedProxy {
     mesh: Mesh,

@@ -140,7 +140,7 @@ impl<'m> Inventory<'m> {
         Self::read(sources, scope, |_| false)
     }
 
-    /// In a running cluster it has what an operator has really made, and not what its map foretells.
+    /// In a running cluster it has the pods that an operator made, in place of those of its map.
     pub(crate) fn as_it_runs(sources: &'m Sources<'m>, scope: &Scope<'m>) -> Self {
         Self::read(sources, scope, |custom| scope.has_pods_of(custom))
     }
@@ -268,7 +268,7 @@ impl<'m> Inventory<'m> {
         self.by_kind.0.is_empty() || (self.workloads.is_empty() && points_away())
     }
 
-    /// Whether it stands for what is elsewhere, and not for pods that are known to be unaccounted for.
+    /// Whether an uninspected resource only points at manifests that are not in the input.
     pub(crate) fn only_points(&self, (resource, kind): (Resource<'m>, Uninspected)) -> bool {
         match kind {
             Uninspected::Unfollowed => true,

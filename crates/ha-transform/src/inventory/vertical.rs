@@ -4,7 +4,7 @@ use kustomize_krm::{Reference, Resource};
 
 use super::{Catalog, Workload};
 
-/// One that evicts.
+/// A VerticalPodAutoscaler in a mode that evicts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct VerticalAutoscaler<'m> {
     pub(crate) resource: Resource<'m>,

@@ -20,7 +20,6 @@ use crate::kube::{
 };
 use crate::policy::{Annotations, Entry, Identity, Policy, Settings};
 use crate::record::{Draft, ManagedField, Recorded};
-
 use crate::source::{Declaration, Scope, WriteBlockers};
 
 pub(crate) struct Workload<'m> {
@@ -36,7 +35,7 @@ pub(crate) struct Workload<'m> {
     pub(crate) recorded: Recorded,
     /// The fields of an earlier run that stay as they are.
     pub(crate) kept: Vec<ManagedField>,
-    /// Those that are put back as the author had them.
+    /// The fields of an earlier run that are put back as the author had them.
     pub(crate) set_aside: Vec<ManagedField>,
 
     pub(crate) replicas: Option<Count>,

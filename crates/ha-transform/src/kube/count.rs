@@ -55,7 +55,7 @@ impl Count {
         }
     }
 
-    /// Judged by the value that `lookup` has for its variable, if it has one.
+    /// With the value that `lookup` has for its variable, if any, in place of the default.
     pub(crate) fn resolved_by<'v>(self, lookup: impl Fn(&str) -> Option<&'v str>) -> Self {
         let Self::Variable { text, default } = self else {
             return self;

@@ -46,7 +46,7 @@ pub(crate) const TOLERATE_LESS: &str = "tolerate only the taints that it needs, 
 pub(crate) const NOT_READY: &str = "node.kubernetes.io/not-ready";
 /// The taint of a node whose kubelet does not answer, as when it has died.
 pub(crate) const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
-/// How long a pod stays under either, unless it has a toleration of its own.
+/// How long a pod stays on a node that is not ready or unreachable, unless it has a toleration of its own.
 pub(crate) const DEFAULT_TOLERATION_SECONDS: u32 = 300;
 
 impl Taint {
@@ -190,7 +190,7 @@ impl Node {
         Ok(node)
     }
 
-    /// As [`read`](Self::read), for one that is given for its size.
+    /// As [`read`](Self::read), but `status.allocatable` is required.
     pub(crate) fn read_sized(resource: Resource<'_>) -> Result<Self, Error> {
         if !resource.has(&["status", "allocatable"]) {
             let fault = FieldError::new(Path::new(["status"]), "missing field `allocatable`");

@@ -30,7 +30,7 @@ pub(crate) fn is_authored(resource: Resource<'_>, keys: &[&str]) -> bool {
     !is_served(resource) || was_applied() == Some(true)
 }
 
-/// `manifest` is that of `resource`. It loses the defaults that would pass for a choice.
+/// Takes out of the resource's `manifest` the server's defaults that would pass for its author's.
 pub(crate) fn drop_defaults(resource: Resource<'_>, manifest: &mut Value) {
     let quarter = || Value::from("25%");
     let defaults: [(&[&str], Value); 2] = [

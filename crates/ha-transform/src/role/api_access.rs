@@ -10,7 +10,7 @@ use crate::software::SIGNS;
 
 const REMEDY: &str = "turn on its leader election, if it has one";
 
-/// Serving a webhook does not answer it: the same pod may well run a controller too.
+/// Serving a webhook is no sign of safety: the same pod may well run a controller too.
 pub(super) fn evidence<'m>(workload: &Workload<'m>, program: ProgramKind) -> Option<Evidence<'m>> {
     let doubt = |fact| {
         Evidence::new(Doubtful, fact, pod::spec_path().key("serviceAccountName"))

@@ -11,7 +11,7 @@ pub(crate) enum EvidenceKind {
     Harmful,
     /// Two copies may well go wrong.
     Doubtful,
-    /// The same, from a sign that says least about this particular workload.
+    /// As `Doubtful`, but from the workload's kind alone.
     Wary,
     Elects,
     Serves,

@@ -113,7 +113,7 @@ pub(super) fn relate<'m>(
             budgets.push(budget);
         }
     }
-    // That budget can be switched off.
+    // An operator keeps its last member only while its budget exists, and that can be switched off.
     for (position, group) in groups.iter_mut().enumerate() {
         group.keeps_last &=
             group.controller != Controller::Operator || handed_over.contains(&position);

@@ -299,7 +299,7 @@ pub(super) fn check_count(count: u32) -> Result<(), String> {
     Ok(())
 }
 
-/// Of a workload that has this many pods now, whatever its manifest's floor.
+/// The count that the plan gives a workload with `present` pods, whatever its manifest's floor.
 fn count_after(plan: &Plan<'_, '_>, present: u32) -> u32 {
     plan.intents().fold(present, |count, intent| match intent {
         Intent::SetReplicas(own) => own.resolved().unwrap_or(count),

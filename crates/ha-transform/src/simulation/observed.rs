@@ -21,7 +21,7 @@ pub(super) struct Observed {
     pub(super) requests: Vec<Option<Resources>>,
     /// Whether the pods that it has give a reason to think that a new one would not become Ready.
     pub(super) may_not_start: bool,
-    /// Why those are missing or unscheduled that are.
+    /// Why some of its pods are missing or unscheduled, if any are.
     pub(super) obstacle: String,
     /// The nodes of its pods that are Terminating, each with a finalizer that may keep it there.
     pub(super) leaving: Vec<(usize, Option<String>)>,

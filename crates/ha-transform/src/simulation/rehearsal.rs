@@ -16,7 +16,8 @@ use super::rollout::Update;
 use crate::kube::Resources;
 
 const MOST_PLACEMENTS: usize = 24;
-/// Each pod is held against every node and every sibling. A large cluster needs few, since its pods average out.
+/// Limits the placements, in each of which every pod is compared with every node and sibling. A
+/// large cluster needs few, since its pods average out.
 const MOST_WORK: usize = 400_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

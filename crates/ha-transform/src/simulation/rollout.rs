@@ -15,7 +15,7 @@ use crate::report::Role;
 const RECREATE: &str = "use `Recreate`, as `role: singleton` does";
 
 pub(super) enum Update {
-    /// That is for its operator, or it never happens.
+    /// Its operator replaces its pods, or nothing does.
     NotRehearsed,
     /// Nothing is replaced until a person deletes it.
     ByHand,
@@ -126,7 +126,7 @@ impl ClusterState<'_, '_> {
     /// With `rivals`, other pods are Pending and would compete for the room that an old pod leaves.
     pub(super) fn roll(&mut self, position: usize, rivals: Option<Resource<'_>>) -> GroupResult {
         let group = &self.fleet.groups[position];
-        // That is reported as its fit.
+        // A group that is already down is reported under `Event::Fit`.
         let is_down = group.observed.is_some() && self.ready(position) == 0;
         let rollout = match group.update {
             _ if group.count == 0 => return GroupResult::FINE,

@@ -50,7 +50,7 @@ pub(crate) enum SoftwareClass {
 }
 
 impl SoftwareClass {
-    /// Whether it can lead to a second copy.
+    /// Whether software of this class may be given a second copy.
     pub(crate) fn permits(self) -> bool {
         matches!(
             self,
@@ -63,7 +63,7 @@ impl SoftwareClass {
 #[derive(Clone, Copy)]
 pub(crate) struct Identified {
     pub(crate) software: &'static Software,
-    /// What could make an earlier row fit, which says the opposite.
+    /// The unseen settings with which an earlier row, of the opposite verdict, might fit.
     pub(crate) depends_on: Option<Unseen>,
 }
 
@@ -74,7 +74,7 @@ struct Row {
     software: OnceLock<Option<Software>>,
 }
 
-/// A test holds the file, and each row, to loading.
+/// A test checks that the file and each row load.
 static KNOWN: LazyLock<Vec<Row>> = LazyLock::new(|| {
     static FILE: OnceLock<Value> = OnceLock::new();
     let parse = || Value::parse(Source::new(include_str!("known.yaml"))).unwrap_or_default();

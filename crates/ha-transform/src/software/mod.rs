@@ -1,6 +1,6 @@
 //! What a container runs: its settings as a process sees them, what is known of particular software
-//! (`known.yaml`, `probes.yaml`), the signs that give away software which nobody listed (`signs.yaml`), and the custom
-//! resources that have pods (`owners.yaml`). No other part of the code names a product.
+//! (`known.yaml`, `probes.yaml`), the signs that give away software which nobody listed
+//! (`signs.yaml`), and the custom resources that have pods (`owners.yaml`).
 
 mod conditions;
 mod config_file;

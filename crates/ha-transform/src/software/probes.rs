@@ -21,7 +21,7 @@ struct Row {
     source: String,
 }
 
-/// A test holds the file to loading.
+/// A test checks that the file loads.
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let rows = Value::parse(Source::new(include_str!("probes.yaml"))).unwrap_or_default();
     rows.read().unwrap_or_default()

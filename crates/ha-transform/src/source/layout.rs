@@ -21,7 +21,7 @@ pub(crate) struct Blocked {
 
 #[derive(Default)]
 pub(crate) struct Layout<'m> {
-    /// Those whose resources are judged.
+    /// The builds whose resources are judged.
     pub(crate) builds: Vec<&'m Build>,
     /// Whether the resources are a render, and not files that nothing builds. In a render every Flux
     /// Kustomization and Application has been followed, unless it is listed here with why not.

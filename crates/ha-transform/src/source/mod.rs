@@ -84,7 +84,7 @@ impl<'m> Sources<'m> {
         releases.chain(self.declaring_by_map())
     }
 
-    /// Whether one of those is no HelmRelease, and has no chart that is known to be broken.
+    /// Whether it installs charts without being a HelmRelease, and none is known to be broken.
     pub(crate) fn only_points(&self, resource: Resource<'m>) -> bool {
         let own = || {
             self.releases()
@@ -94,7 +94,7 @@ impl<'m> Sources<'m> {
         !is_release(resource) && own().next().is_some() && !own().any(Release::is_broken)
     }
 
-    /// Those among them that cannot be read, each with why.
+    /// The releases and custom resources that cannot be read, each with why.
     pub(crate) fn unreadable(
         &'m self,
     ) -> impl Iterator<Item = (Resource<'m>, &'m kustomize_krm::Error)> {

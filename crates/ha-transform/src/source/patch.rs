@@ -98,7 +98,7 @@ impl Patch {
         self.leaves().flat_map(|leaf| leaf.parts()).copied()
     }
 
-    /// Those that it sets itself.
+    /// The parts whose own fields it sets.
     pub(crate) fn set_parts(&self) -> impl Iterator<Item = Part> {
         self.leaves().filter_map(|leaf| match leaf.parts() {
             [only] if !leaf.is_under(&["metadata"]) => Some(*only),
@@ -186,8 +186,8 @@ impl Field {
         self.path.len() >= keys.len() && self.path.iter().zip(keys).all(|(own, key)| own == key)
     }
 
-    /// Those that setting it affects. A field that is not known to be harmless may change the
-    /// workload's role, and so affects all.
+    /// The parts that setting it affects. A field that is not known to be harmless may change
+    /// the workload's role, and so affects all.
     fn parts(&self) -> &'static [Part] {
         let path: Vec<_> = self.path.iter().map(String::as_str).collect();
         match path[..] {

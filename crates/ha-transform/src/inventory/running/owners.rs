@@ -1,4 +1,4 @@
-//! Whom a pod counts for.
+//! The owner of each running pod.
 
 use std::iter::successors;
 
@@ -36,7 +36,7 @@ pub(super) struct Owner<'m> {
 pub(super) struct Finder<'a, 'm> {
     catalog: &'a Catalog<'m>,
     workloads: &'a [Workload<'m>],
-    /// No pod names one of these as its owner.
+    /// The workloads of custom resources, which are matched by selector: no pod names one as owner.
     operated: Vec<&'a Workload<'m>>,
 }
 

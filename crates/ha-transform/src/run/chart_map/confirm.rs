@@ -36,7 +36,7 @@ pub(super) fn run(map: &mut WorkloadMap, prober: &Prober<'_>, scaled: &Render) {
     }
 }
 
-/// It does if there is no value to try.
+/// Whether the chart renders the field as it is given. True if the map has no value for it.
 fn comes_out(
     field: ChartField,
     part: Part,

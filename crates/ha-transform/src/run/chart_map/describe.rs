@@ -10,7 +10,7 @@ use crate::policy::chart_map::{ChartField, MappedRole, Traffic, WorkloadMap};
 use crate::report::Role;
 use crate::run::charts::{Render, name_of, selects, text};
 
-/// It has the names that the workload was rendered with.
+/// The workload's map, still with the names that it was rendered with.
 pub(super) fn workload(
     plain: &Value,
     discovery: &Discovery,

@@ -60,7 +60,7 @@ impl Study<'_> {
         self.changes_of(|_| true)
     }
 
-    /// Those among them that are never written.
+    /// What the counts set that are only supposed, and never written.
     pub(super) fn supposed(&self) -> Changes {
         self.changes_of(|own| own.purpose == Purpose::Supposed)
     }
@@ -73,7 +73,7 @@ impl Study<'_> {
             .collect()
     }
 
-    /// That of its autoscaler's floor, if it has an autoscaler.
+    /// The value that sets its count or, if it has an autoscaler, that one's floor.
     fn count_value(&self, subject: &Subject) -> Option<ValuePath> {
         if self.base.is_autoscaled(&subject.id) {
             return subject.map.floor_value();

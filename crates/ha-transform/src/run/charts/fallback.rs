@@ -28,7 +28,7 @@ impl Study<'_> {
         }
     }
 
-    /// Gives whether that is news.
+    /// Gives whether the part was not blocked before.
     pub(super) fn block_for_want_of_a_value(&mut self, (wish, part): Piece<'_>) -> bool {
         let lacking = wish.carried.dropped.iter().filter(|own| own.0 == part);
         let blocker = match lacking.map(|(_, field)| field).collect::<Vec<_>>()[..] {

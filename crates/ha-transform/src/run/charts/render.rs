@@ -124,7 +124,7 @@ impl Render {
         })
     }
 
-    /// The name of one. A patch for a container that is no longer there leaves such a one.
+    /// The name of a container with no image, as a patch adds for one that the chart no longer has.
     pub(super) fn container_without_image(&self) -> Option<String> {
         let lists = self
             .pod_runners()

@@ -39,7 +39,6 @@ pub use super::{Origin, Verdict};
 use crate::inventory::Inventory;
 use crate::kube::Resources;
 use crate::plan::Plan;
-
 use crate::report::{Error, Rule};
 use crate::source::{Records, Scope, Sources};
 

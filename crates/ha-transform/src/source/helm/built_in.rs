@@ -33,7 +33,7 @@ const BUILT_IN: &[(&str, &str)] = maps![
     "whoami",
 ];
 
-/// A test holds each of them to loading.
+/// A test checks that each of them loads.
 pub(super) fn maps() -> &'static [ChartMap] {
     static MAPS: LazyLock<Vec<ChartMap>> = LazyLock::new(|| {
         BUILT_IN

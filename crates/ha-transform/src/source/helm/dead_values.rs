@@ -12,7 +12,8 @@ pub(crate) struct DeadValue {
     pub(crate) instead: Vec<ValuePath>,
 }
 
-/// As far as a map shows them. Only keys on the way to a real count are looked at. Any other may be a subchart's.
+/// The counts that a map shows to be unread. Only keys on the way to a real count are looked at,
+/// since any other may be a subchart's.
 pub(super) fn dead_counts(map: &ChartMap, values: &Values) -> Vec<DeadValue> {
     let counts = map
         .workloads

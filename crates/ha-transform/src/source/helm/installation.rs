@@ -7,7 +7,6 @@ use super::layers::{Layers, Reading};
 use super::reference::ChartReference;
 use super::store::Store;
 use crate::kube::is_release;
-
 use crate::source::{Scope, WriteBlocker};
 
 #[derive(Clone)]
@@ -37,7 +36,7 @@ fn is_application(resource: Resource<'_>) -> bool {
     (resource.group(), resource.kind()) == ("argoproj.io", "Application")
 }
 
-/// Those of anything but a HelmRelease.
+/// The charts that a resource other than a HelmRelease installs.
 pub(super) fn releases_of(
     resource: Resource<'_>,
     scope: &Scope<'_>,

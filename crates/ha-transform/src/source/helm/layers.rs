@@ -57,7 +57,7 @@ fn lay_inline(values: &mut Value, over: &Value) {
 }
 
 impl Layers {
-    /// The store is the highest layer that can be edited. `own` gives what one that can be edited has.
+    /// The store is the highest layer that can be edited. `own` reads the values of such a layer.
     pub(super) fn of(
         release: &gitops_render::Release,
         chart: Option<&dyn Chart>,

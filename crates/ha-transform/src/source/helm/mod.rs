@@ -1,6 +1,6 @@
 //! Workloads inside Helm releases: Flux's, Argo CD's, kustomize's, and charts by themselves.
 //!
-//! A release's manifests are what its chart was seen to render, or else a synthetic outline of that,
+//! A release's manifests are what its chart was seen to render, or else synthetic ones that are
 //! made from the chart's map. Roles, plans and rules see those like any other, and `write::release`
 //! carries the plan back into the release's values.
 

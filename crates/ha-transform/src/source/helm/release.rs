@@ -27,7 +27,7 @@ pub(crate) struct Release<'m> {
     pub(crate) is_skipped: bool,
     /// What its store holds, less what is set aside.
     pub(crate) stated: Stated,
-    /// That, with the values from elsewhere.
+    /// The stated values, merged with those of the other layers.
     pub(crate) values: Values,
     /// The fields of an earlier run that stay as they are.
     pub(crate) kept: Vec<ManagedField>,
@@ -296,7 +296,7 @@ impl<'m> Release<'m> {
             .or(of_installer)
     }
 
-    /// Of a value, or else of the release.
+    /// Where a value is written or, for `None`, the release.
     pub(crate) fn place_of(&self, value: Option<&ValuePath>) -> Place {
         self.installation.store.place(self.resource, value)
     }

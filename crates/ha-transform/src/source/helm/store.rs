@@ -151,7 +151,7 @@ impl Store {
         })
     }
 
-    /// Of a value, or else of the release as a whole.
+    /// Where a value is written or, for `None`, the release.
     pub(super) fn place(&self, resource: Resource<'_>, value: Option<&ValuePath>) -> Place {
         let in_resource =
             |field: &ManagedField| Place::in_manifest(resource, field.path_in(&resource.value()));

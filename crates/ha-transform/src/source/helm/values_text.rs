@@ -91,7 +91,7 @@ impl<'t> ValuesText<'t> {
             .collect())
     }
 
-    /// Of a value, or else of them all.
+    /// Where a value is written or, for `None`, all of them.
     pub(super) fn place_of(&self, value: Option<&ValuePath>) -> (Path, Location) {
         let top = match (self.entry, value) {
             (Some(entry), Some(_)) => Path::new(["helmCharts"]).index(entry).key("valuesInline"),

@@ -13,7 +13,7 @@ struct Group {
     maps: OnceLock<Vec<ResourceMap>>,
 }
 
-/// A test holds each of them to loading.
+/// A test checks that each of them loads.
 pub(super) fn maps_of(group: &str) -> &'static [ResourceMap] {
     static GROUPS: LazyLock<HashMap<String, Group>> =
         LazyLock::new(|| by_group().unwrap_or_default());

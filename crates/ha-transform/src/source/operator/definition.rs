@@ -11,7 +11,7 @@ pub(super) struct Definition {
 impl Definition {
     /// The group and the kind that a resource defines.
     pub(super) fn subject(resource: Resource<'_>) -> Option<(&str, &str)> {
-        // Earlier ones prune nothing.
+        // A `v1beta1` definition prunes no fields.
         (resource.api_version() == "apiextensions.k8s.io/v1").then_some(())?;
         (resource.text(&["spec", "group"])).zip(resource.text(&["spec", "names", "kind"]))
     }

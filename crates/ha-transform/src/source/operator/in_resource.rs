@@ -19,7 +19,7 @@ pub(crate) struct InResource<'m> {
     /// The custom resource.
     pub(crate) holder: Resource<'m>,
     pub(super) custom: &'m Custom<'m>,
-    /// That of its outline.
+    /// The position of its outline.
     pub(super) position: usize,
     pub(super) sources: &'m Sources<'m>,
 }

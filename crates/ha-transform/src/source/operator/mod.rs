@@ -32,9 +32,7 @@ pub(crate) use self::record::{open as open_record, record_selector};
 use super::helm::Releases;
 use super::{Coverage, Scope, Sources};
 use crate::kube::may_share_namespace;
-
 use crate::policy::resource_map::{ResourceMap, Weakness, is_resource_map};
-
 use crate::report::Error;
 
 /// Finds a resource again that may belong to a release's render, and so cannot be held.

@@ -23,7 +23,7 @@ const ANY: char = '*';
 pub(crate) struct Outline {
     pub(crate) name: Option<String>,
     pub(crate) map: WorkloadMap,
-    /// Those that are stated, or have a default.
+    /// The fields that are stated, or have a default.
     pub(super) values: BTreeMap<Field, Value>,
     pub(super) sites: BTreeMap<Field, Site>,
     /// Where it is described.
@@ -34,7 +34,7 @@ pub(crate) struct Outline {
     /// The labels whose values cannot be known, each with how those start.
     pub(super) open_labels: Labels,
     pub(super) peers: Option<Selector>,
-    /// That of the operator's budget, if that is for more than this workload.
+    /// The selector of the operator's budget, if that is for more than this workload.
     pub(super) budget_selector: Option<Selector>,
     pub(super) budget_names: Vec<String>,
     pub(crate) claims: Vec<Claim>,

@@ -11,7 +11,7 @@ use crate::policy::resource_map::{CHILDREN, ResourceMap, Weakness};
 /// What the input and the policy know of a resource.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Knowledge<'a, 'm> {
-    /// Those of its group.
+    /// The maps of its API group.
     pub(super) maps: &'a [&'a ResourceMap],
     /// From its definition.
     pub(super) schema: Option<&'a Value>,
