@@ -51,7 +51,7 @@ const BUILT_IN_READERS: [&str; 13] = [
 const OPENSHIFT_SECURITY_CONTEXTS: &str = "system:openshift:scc:";
 
 /// What the roles of a ServiceAccount allow between them.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct ApiAccess<'m> {
     /// One of the roles that let it write, or may.
     pub(crate) grant: Option<Grant<'m>>,

@@ -28,7 +28,7 @@ pub(crate) struct Port {
     pub(crate) name: String,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Spec {
     pub(crate) pod_selector: Selector,
@@ -37,7 +37,7 @@ pub(crate) struct Spec {
     egress: Vec<Rule>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 struct Rule {
     #[serde(alias = "to")]
@@ -45,7 +45,7 @@ struct Rule {
     ports: Vec<PortRange>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Peer {
     pod_selector: Option<Selector>,
@@ -53,7 +53,7 @@ struct Peer {
     ip_block: Option<Value>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct PortRange {
     protocol: String,

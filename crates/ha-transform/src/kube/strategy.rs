@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::IntOrPercent;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Strategy {
     #[serde(rename = "type")]

@@ -35,7 +35,7 @@ pub(super) enum Assurance {
     Stickiness,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Evidence<'m> {
     pub(crate) kind: EvidenceKind,
     /// A clause about the workload: "it writes to the claim `data`".

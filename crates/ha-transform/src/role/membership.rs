@@ -6,7 +6,7 @@ use kustomize_krm::Path;
 
 use crate::software::{Parameter, Process, SIGNS};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Membership {
     /// As a report shows it.
     pub(crate) setting: String,

@@ -3,7 +3,7 @@
 use crate::inventory::Workload;
 use crate::software::{Image, Process, SIGNS, Word};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ProgramKind {
     /// It runs a program that takes jobs from a queue.
     QueueWorker,
@@ -11,7 +11,6 @@ pub(super) enum ProgramKind {
     Server,
     /// The same, by its name alone.
     NamedServer,
-    #[default]
     Unknown,
 }
 

@@ -27,7 +27,6 @@ pub(super) struct PlacementRules {
     pub(super) spreads: Vec<(PlacementRule, Skew)>,
 }
 
-#[derive(Clone)]
 pub(super) struct PlacementRule {
     /// A position in the topology.
     pub(super) key: usize,

@@ -34,7 +34,7 @@ const HARMLESS_IN_CONTAINER: [&str; 8] = [
     "startupProbe",
 ];
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Patch {
     pub(crate) target: Target,
     pub(crate) fields: Vec<Field>,

@@ -21,7 +21,7 @@ pub(super) const AUTOSCALERS: [(&str, &str); 2] = [
     ("ScaledObject", "minReplicaCount"),
 ];
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(in crate::run) struct Render {
     /// Each with its namespace.
     pub(in crate::run) objects: Vec<Value>,

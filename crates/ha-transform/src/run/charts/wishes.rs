@@ -31,7 +31,7 @@ pub(super) struct Wish {
     pub(super) carried: Carried,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub(super) enum CountWish {
     Set(u32),
     /// It is to be a singleton.

@@ -8,7 +8,6 @@ use super::DeadValue;
 use crate::policy::chart_map::WorkloadMap;
 use crate::source::WriteBlockers;
 
-#[derive(Clone)]
 pub(crate) enum Inspection {
     Unavailable(Unavailable),
     /// It has yet to be rendered.

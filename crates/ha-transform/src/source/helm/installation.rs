@@ -9,7 +9,6 @@ use super::store::Store;
 use crate::kube::is_release;
 use crate::source::{Scope, WriteBlocker};
 
-#[derive(Clone)]
 pub(crate) struct Installation {
     pub(crate) chart: ChartReference,
     /// As Helm knows it. `None` if that is not known.

@@ -9,7 +9,7 @@ use crate::policy::Policy;
 use crate::policy::chart_map::{ChartMap, Versions};
 use crate::report::without_credentials;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct ChartReference {
     pub(crate) chart: ChartRef,
     /// What maps are chosen by. A release may state one even for a chart in git.

@@ -14,7 +14,7 @@ pub(super) enum Holder {
 }
 
 /// Where a field is, or would be.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Site {
     pub(super) holder: Holder,
     /// As the record knows it.
