@@ -26,7 +26,7 @@ pub(crate) struct Autoscaler<'m> {
     /// Why it must not be changed, if that is so.
     pub(crate) off_limits: Option<&'static str>,
     /// Whether its floor is an earlier run's, and stays.
-    pub(crate) keeps_floor: bool,
+    pub(super) keeps_floor: bool,
 }
 
 /// The keys of a floor or ceiling, and its default.

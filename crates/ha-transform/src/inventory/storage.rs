@@ -77,7 +77,7 @@ impl<'m> StorageIndex<'m> {
 
     /// The class of a claim or claim template, if that is in the input. An empty name means none,
     /// and a missing one the default.
-    pub(crate) fn class_of(&self, claim: &Value) -> Option<Resource<'m>> {
+    fn class_of(&self, claim: &Value) -> Option<Resource<'m>> {
         let mut classes = self.classes.iter().copied();
         match class_name(claim) {
             Some(name) => classes.find(|class| {

@@ -34,7 +34,7 @@ pub(crate) struct Workload<'m> {
     pub(crate) off_limits: Option<&'static str>,
     pub(crate) recorded: Recorded,
     /// The fields of an earlier run that stay as they are.
-    pub(crate) kept: Vec<ManagedField>,
+    kept: Vec<ManagedField>,
     /// The fields of an earlier run that are put back as the author had them.
     pub(crate) set_aside: Vec<ManagedField>,
 

@@ -50,7 +50,7 @@ pub(crate) const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
 pub(crate) const DEFAULT_TOLERATION_SECONDS: u32 = 300;
 
 impl Taint {
-    pub(crate) fn new(key: &str, effect: Effect) -> Self {
+    fn new(key: &str, effect: Effect) -> Self {
         Self {
             key: key.to_owned(),
             value: String::new(),

@@ -18,7 +18,7 @@ pub(crate) enum EvidenceKind {
 }
 
 impl EvidenceKind {
-    pub(crate) fn is_hold_reason(self) -> bool {
+    pub(super) fn is_hold_reason(self) -> bool {
         self <= Self::Wary
     }
 }

@@ -25,9 +25,9 @@ pub enum Origin {
     Unlisted,
 }
 
-pub(crate) struct Cluster {
-    pub(crate) nodes: Vec<Node>,
-    pub(crate) origin: Origin,
+pub(super) struct Cluster {
+    pub(super) nodes: Vec<Node>,
+    pub(super) origin: Origin,
 }
 
 /// Every real node has these, and few descriptions bother with them.
@@ -35,7 +35,7 @@ const KUBELET_LABELS: [&str; 2] = ["kubernetes.io/os", "kubernetes.io/arch"];
 
 impl Cluster {
     /// The Nodes of the input, or else those of the policy.
-    pub(crate) fn of(inventory: &Inventory<'_>, policy: &Policy) -> Self {
+    pub(super) fn of(inventory: &Inventory<'_>, policy: &Policy) -> Self {
         let roomy = |number| {
             let mut node = Node::named(&format!("node-{number}"));
             node.labels
@@ -51,7 +51,7 @@ impl Cluster {
     }
 
     /// With each node that a pod runs on. A DaemonSet's pod outlives its node for a while, and counts for none.
-    pub(crate) fn holding(self, running: &Running<'_>) -> Self {
+    pub(super) fn holding(self, running: &Running<'_>) -> Self {
         let sets = running
             .sets
             .iter()
@@ -77,7 +77,7 @@ impl Cluster {
     }
 
     /// From the output of `kubectl get nodes -o yaml`.
-    pub(crate) fn listed(source: Source<'_>) -> Result<Self, Error> {
+    pub(super) fn listed(source: Source<'_>) -> Result<Self, Error> {
         let mut location = Location::default();
         location.file = source.name().map(str::to_owned);
         let manifests = Manifests::parse([source])?;
@@ -102,7 +102,7 @@ impl Cluster {
         Ok(cluster)
     }
 
-    pub(crate) fn check_size(&self) -> Result<(), Error> {
+    pub(super) fn check_size(&self) -> Result<(), Error> {
         if self.nodes.len() > MOST_NODES {
             return Err(Error::new(
                 Location::default(),
@@ -136,7 +136,7 @@ impl Cluster {
         self.origin == Origin::Listed || self.nodes.iter().any(is_listed)
     }
 
-    pub(crate) fn has_limits(&self) -> bool {
+    pub(super) fn has_limits(&self) -> bool {
         self.nodes
             .iter()
             .any(|node| node.allocatable.iter().next().is_some())

@@ -11,13 +11,13 @@ use super::placement::{Placement, Revision, Status};
 
 /// Why a pod does not start.
 #[derive(Clone, Debug)]
-pub(crate) struct PendingReason {
-    pub(crate) shortage: Shortage,
-    pub(crate) cause: String,
+pub(super) struct PendingReason {
+    pub(super) shortage: Shortage,
+    pub(super) cause: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shortage {
+pub(super) enum Shortage {
     /// No node suits it, or the API never accepts it.
     Suitability,
     /// Other pods keep it off every node that suits it.

@@ -9,10 +9,10 @@ use crate::kube::{CPU, MEMORY, PODS, Quantity, Resources, may_share_namespace};
 use crate::policy::Policy;
 
 #[derive(Debug, Default)]
-pub(crate) struct Demand {
-    pub(crate) requests: Resources,
+pub(super) struct Demand {
+    pub(super) requests: Resources,
     /// The part of `requests` that only floors account for.
-    pub(crate) from_floors: Resources,
+    pub(super) from_floors: Resources,
     pub(super) limits: Resources,
     /// As a quota names them, such as `limits.cpu`: what some container does not state.
     pub(super) unstated: Vec<String>,

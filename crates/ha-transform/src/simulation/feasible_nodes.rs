@@ -41,7 +41,7 @@ pub(super) enum Pinning {
     SharedNode,
 }
 
-pub(crate) struct FeasibleNodes {
+pub(super) struct FeasibleNodes {
     /// In the order of the nodes.
     pub(super) each: Vec<NodeFit>,
     pub(super) tolerates_cordon: bool,
@@ -112,7 +112,7 @@ impl FeasibleNodes {
     }
 
     /// The positions of the nodes that its pods may run on.
-    pub(crate) fn open(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn open(&self) -> impl Iterator<Item = usize> {
         self.each
             .iter()
             .enumerate()

@@ -36,16 +36,16 @@ pub(super) enum Controller {
     None,
 }
 
-pub(crate) struct Group<'m> {
-    pub(crate) resource: Resource<'m>,
+pub(super) struct Group<'m> {
+    pub(super) resource: Resource<'m>,
     /// What to call it. Where pods run without their owner in the input, `resource` is one of them.
-    pub(crate) reference: ResourceRef,
+    pub(super) reference: ResourceRef,
     pub(super) controller: Controller,
-    pub(crate) count: u32,
+    pub(super) count: u32,
     /// The count before the plan: its author's, or that of the running cluster.
-    pub(crate) authored: u32,
-    pub(crate) demand: Demand,
-    pub(crate) is_quorum: bool,
+    pub(super) authored: u32,
+    pub(super) demand: Demand,
+    pub(super) is_quorum: bool,
     /// The positions of the other groups of its set.
     pub(super) peers: Vec<usize>,
     /// Their pods.
@@ -53,7 +53,7 @@ pub(crate) struct Group<'m> {
     /// Whether its operator's budget never lets the last member of the set go.
     pub(super) keeps_last: bool,
     /// Whether its owner has declared that it may go down.
-    pub(crate) may_go_down: bool,
+    pub(super) may_go_down: bool,
     /// What is not modelled about placing its pods.
     pub(super) placement_doubt: Option<String>,
     /// What else about it is not known.
@@ -61,7 +61,7 @@ pub(crate) struct Group<'m> {
     /// Its pods in the running cluster.
     pub(super) observed: Option<Observed>,
     pub(super) tolerance: Tolerance,
-    pub(crate) feasible_nodes: FeasibleNodes,
+    pub(super) feasible_nodes: FeasibleNodes,
     pub(super) priority_class: Option<String>,
     pub(super) priority: i64,
     pub(super) update: Update,

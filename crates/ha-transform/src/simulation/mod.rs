@@ -30,26 +30,26 @@ use std::collections::{HashMap, HashSet};
 use kustomize_krm::Resource;
 
 use self::budget::Budget;
-pub(crate) use self::cluster::Cluster;
+use self::cluster::Cluster;
 pub use self::cluster::Origin;
-pub(crate) use self::cluster_state::Shortage;
+use self::cluster_state::Shortage;
 pub(crate) use self::demand::Admission;
 use self::group::{Group, Read, Reader};
 use self::neighbours::Topology;
 use self::quota::Quota;
-pub(crate) use self::rehearsal::{Event, Rehearsal};
+use self::rehearsal::{Event, Rehearsal};
 pub use self::result::Verdict;
 use crate::inventory::{Inventory, Uninspected, Unreadable};
 use crate::kube::{Resources, served};
 use crate::plan::Plan;
 use crate::policy::Policy;
 
-pub(crate) struct Fleet<'c, 'm> {
-    pub(crate) cluster: &'c Cluster,
+struct Fleet<'c, 'm> {
+    cluster: &'c Cluster,
     /// By namespace and name, so that the order of the input decides nothing.
-    pub(crate) groups: Vec<Group<'m>>,
+    groups: Vec<Group<'m>>,
     /// What runs pods that cannot be counted or sized, and why.
-    pub(crate) unseen: Vec<(Resource<'m>, String)>,
+    unseen: Vec<(Resource<'m>, String)>,
     /// By node, what is taken by pods that no group has.
     unaccounted: Vec<Resources>,
     budgets: Vec<Budget<'m>>,
@@ -58,7 +58,7 @@ pub(crate) struct Fleet<'c, 'm> {
 }
 
 impl<'c, 'm> Fleet<'c, 'm> {
-    pub(crate) fn new<'a>(
+    fn new<'a>(
         plans: impl Iterator<Item = Plan<'a, 'm>>,
         inventory: &Inventory<'m>,
         policy: &Policy,

@@ -21,7 +21,7 @@ const MOST_PLACEMENTS: usize = 24;
 const MOST_WORK: usize = 400_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Event<'f> {
+pub(super) enum Event<'f> {
     Fit,
     /// By the position of the node.
     Drain(usize),
@@ -31,28 +31,28 @@ pub(crate) enum Event<'f> {
 }
 
 #[derive(Default)]
-pub(crate) struct Rehearsal<'f> {
+pub(super) struct Rehearsal<'f> {
     /// By event and the position of the group.
-    pub(crate) results: BTreeMap<(Event<'f>, usize), GroupResult>,
+    pub(super) results: BTreeMap<(Event<'f>, usize), GroupResult>,
     /// By node, in the first placement that does not fit, or else the first of all.
-    pub(crate) loads: Vec<Load>,
+    pub(super) loads: Vec<Load>,
     overfull_seed: Option<u64>,
 }
 
 #[derive(Default)]
-pub(crate) struct Load {
-    pub(crate) requested: Resources,
+pub(super) struct Load {
+    pub(super) requested: Resources,
     /// By the position of the group, how many of its pods are there, and how many of those are Ready.
-    pub(crate) pods: BTreeMap<usize, (u32, u32)>,
+    pub(super) pods: BTreeMap<usize, (u32, u32)>,
 }
 
 impl<'f> Rehearsal<'f> {
     /// Only whether everything fits and rolls.
-    pub(crate) fn of_capacity(fleet: &'f Fleet<'f, '_>) -> Self {
+    pub(super) fn of_capacity(fleet: &'f Fleet<'f, '_>) -> Self {
         Self::run(fleet, |_, _, _| {})
     }
 
-    pub(crate) fn of_everything(fleet: &'f Fleet<'f, '_>) -> Self {
+    pub(super) fn of_everything(fleet: &'f Fleet<'f, '_>) -> Self {
         let mut rehearsal = Self::run(fleet, Self::disrupt);
         rehearsal.generalise(fleet, Event::Drain);
         rehearsal.generalise(fleet, Event::NodeLoss);

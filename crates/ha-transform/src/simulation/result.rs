@@ -34,15 +34,15 @@ impl fmt::Display for Verdict {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct GroupResult {
-    pub(crate) verdict: Verdict,
+pub(super) struct GroupResult {
+    pub(super) verdict: Verdict,
     /// What goes wrong or, with `ok`, what is short of ideal.
-    pub(crate) cause: Option<String>,
-    pub(crate) remedy: Option<&'static str>,
+    pub(super) cause: Option<String>,
+    pub(super) remedy: Option<&'static str>,
     /// What a pod lacked, if that is the cause.
-    pub(crate) shortage: Option<Shortage>,
+    pub(super) shortage: Option<Shortage>,
     /// Whether it ends well only because a new pod finds room.
-    pub(crate) takes_room: bool,
+    pub(super) takes_room: bool,
 }
 
 /// What takes a group's pods down.

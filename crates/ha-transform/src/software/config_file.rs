@@ -38,9 +38,9 @@ struct Parsed {
 /// A leaf of a config file or of a chart's values.
 pub(crate) struct ConfigEntry {
     /// The keys on the way to it, joined with dots.
-    pub(crate) name: String,
+    pub(super) name: String,
     key: String,
-    pub(crate) value: Content,
+    pub(super) value: Content,
 }
 
 impl ConfigFile {
@@ -56,12 +56,12 @@ impl ConfigFile {
         self.content.seen().unwrap_or_default()
     }
 
-    pub(crate) fn settings(&self) -> &[ConfigEntry] {
+    pub(super) fn settings(&self) -> &[ConfigEntry] {
         &self.parsed().settings
     }
 
     /// Whether some of its settings may have been missed.
-    pub(crate) fn is_malformed(&self) -> bool {
+    pub(super) fn is_malformed(&self) -> bool {
         self.parsed().is_malformed
     }
 
@@ -126,7 +126,7 @@ fn joined(prefix: &str, key: &str) -> String {
 
 impl ConfigEntry {
     /// The value of a section that is there and has no keys.
-    pub(crate) const EMPTY_SECTION: &str = "{}";
+    pub(super) const EMPTY_SECTION: &str = "{}";
 
     fn new(name: String, value: &str) -> Self {
         Self {

@@ -51,7 +51,7 @@ pub(crate) enum SoftwareClass {
 
 impl SoftwareClass {
     /// Whether software of this class may be given a second copy.
-    pub(crate) fn permits(self) -> bool {
+    fn permits(self) -> bool {
         matches!(
             self,
             Self::Service | Self::Elects | Self::NeedsFlag | Self::MayElect

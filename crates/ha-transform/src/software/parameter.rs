@@ -30,7 +30,7 @@ pub(crate) struct Parameter<'p> {
     pub(crate) name: &'p str,
     /// The name in lower case, with only its letters and digits.
     pub(crate) key: Cow<'p, str>,
-    pub(crate) form: Form<'p>,
+    pub(super) form: Form<'p>,
     /// `None` for a setting, which no field of the container holds.
     pub(crate) item: Option<Item>,
 }
@@ -43,7 +43,7 @@ pub(crate) struct Item {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Form<'p> {
+pub(super) enum Form<'p> {
     Setting(&'p Content),
     Variable(&'p Content),
     /// `--name=value`
@@ -54,7 +54,7 @@ pub(crate) enum Form<'p> {
 
 impl Form<'_> {
     /// Of two parameters for one purpose, programs let the one of higher precedence win.
-    pub(crate) fn precedence(self) -> u8 {
+    pub(super) fn precedence(self) -> u8 {
         match self {
             Self::Setting(_) => 0,
             Self::Variable(_) => 1,
@@ -64,7 +64,7 @@ impl Form<'_> {
 }
 
 impl<'p> Parameter<'p> {
-    pub(crate) fn new(name: &'p str, form: Form<'p>, item: Option<Item>) -> Self {
+    pub(super) fn new(name: &'p str, form: Form<'p>, item: Option<Item>) -> Self {
         Self {
             name,
             key: key_of(name).into(),
@@ -74,7 +74,7 @@ impl<'p> Parameter<'p> {
     }
 
     /// `None` unless `word` is a flag. `next` is the word after it.
-    pub(crate) fn flag(word: &'p str, next: Option<&'p str>, item: Option<Item>) -> Option<Self> {
+    pub(super) fn flag(word: &'p str, next: Option<&'p str>, item: Option<Item>) -> Option<Self> {
         word.starts_with('-').then_some(())?;
         let (name, form) = match word.split_once('=') {
             Some((name, value)) => (name, Form::Flag(value)),
@@ -141,7 +141,7 @@ impl fmt::Display for Parameter<'_> {
     }
 }
 
-pub(crate) fn key_of(name: &str) -> String {
+pub(super) fn key_of(name: &str) -> String {
     name.chars()
         .filter(char::is_ascii_alphanumeric)
         .map(|c| c.to_ascii_lowercase())

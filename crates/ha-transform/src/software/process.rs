@@ -24,7 +24,7 @@ pub(crate) struct Word {
 }
 
 pub(crate) struct Variable {
-    pub(crate) name: String,
+    pub(super) name: String,
     pub(crate) value: Content,
     item: Item,
 }
@@ -92,7 +92,7 @@ impl<'a> Process<'a> {
         }
     }
 
-    pub(crate) fn settings(&self) -> impl Iterator<Item = &'a ConfigEntry> + Clone {
+    pub(super) fn settings(&self) -> impl Iterator<Item = &'a ConfigEntry> + Clone {
         self.files.iter().flat_map(|file| file.settings())
     }
 

@@ -9,10 +9,10 @@ use serde::Deserialize;
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Signs {
-    pub(crate) election_switches: Vec<String>,
-    pub(crate) inverse_election_switches: Vec<String>,
-    pub(crate) election_words: Vec<String>,
-    pub(crate) credential_mounts: Vec<String>,
+    pub(super) election_switches: Vec<String>,
+    pub(super) inverse_election_switches: Vec<String>,
+    pub(super) election_words: Vec<String>,
+    pub(super) credential_mounts: Vec<String>,
     pub(crate) bare_flags: Vec<String>,
     pub(crate) operator_names: Vec<String>,
     pub(crate) server_commands: Vec<String>,

@@ -9,7 +9,7 @@ use crate::policy::{GROUP, Target};
 use crate::report::Part;
 
 /// Stands for a value that cannot be seen. Like any variable, it may be anything.
-pub(crate) const UNSEEN: &str = "${?}";
+pub(super) const UNSEEN: &str = "${?}";
 
 const HARMLESS_IN_POD: [&str; 9] = [
     "automountServiceAccountToken",
@@ -36,20 +36,20 @@ const HARMLESS_IN_CONTAINER: [&str; 8] = [
 
 #[derive(Debug)]
 pub(crate) struct Patch {
-    pub(crate) target: Target,
-    pub(crate) fields: Vec<Field>,
+    pub(super) target: Target,
+    fields: Vec<Field>,
 }
 
 /// A null value removes the field.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
-    pub(crate) path: Vec<String>,
-    pub(crate) value: Value,
+    pub(super) path: Vec<String>,
+    pub(super) value: Value,
 }
 
 impl Patch {
     /// From an item of `patches`: a strategic merge or JSON patch as text, and perhaps a target.
-    pub(crate) fn read(item: &Value) -> Vec<Self> {
+    pub(super) fn read(item: &Value) -> Vec<Self> {
         let text = item.text("patch").unwrap_or_default();
         let target = item.get("target").map(Target::of_patch);
         if let Ok(Value::Sequence(operations)) = Value::parse(Source::new(text)) {
@@ -94,12 +94,12 @@ impl Patch {
     }
 
     /// The parts of a workload's pattern that it sets or affects.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+    pub(super) fn parts(&self) -> impl Iterator<Item = Part> {
         self.leaves().flat_map(|leaf| leaf.parts()).copied()
     }
 
     /// The parts whose own fields it sets.
-    pub(crate) fn set_parts(&self) -> impl Iterator<Item = Part> {
+    pub(super) fn set_parts(&self) -> impl Iterator<Item = Part> {
         self.leaves().filter_map(|leaf| match leaf.parts() {
             [only] if !leaf.is_under(&["metadata"]) => Some(*only),
             _ => None,
@@ -107,7 +107,7 @@ impl Patch {
     }
 
     /// The labels that it gives a workload's pods.
-    pub(crate) fn pod_labels(&self) -> impl Iterator<Item = (String, String)> {
+    pub(super) fn pod_labels(&self) -> impl Iterator<Item = (String, String)> {
         let labels = self
             .leaves()
             .filter(|leaf| leaf.is_under(&["spec", "template", "metadata", "labels"]));
@@ -115,7 +115,7 @@ impl Patch {
             .filter_map(|leaf| Some((leaf.path.get(4)?.clone(), leaf.value.as_text()?.to_owned())))
     }
 
-    pub(crate) fn images(&self) -> impl Iterator<Item = String> {
+    pub(super) fn images(&self) -> impl Iterator<Item = String> {
         let images = self
             .leaves()
             .filter(|leaf| leaf.path.last().is_some_and(|key| key == "image"));
@@ -127,7 +127,7 @@ impl Patch {
     }
 
     /// The count that it gives a workload, which is only one of those that the file may run at.
-    pub(crate) fn replicas(&self) -> Option<Count> {
+    pub(super) fn replicas(&self) -> Option<Count> {
         let field = self
             .fields
             .iter()
@@ -156,7 +156,7 @@ impl Field {
     }
 
     /// Mappings and containers merge, and anything else is replaced whole.
-    pub(crate) fn leaves(self) -> Vec<Self> {
+    pub(super) fn leaves(self) -> Vec<Self> {
         let children: Vec<_> = match self.value {
             Value::Mapping(entries) if !entries.is_empty() => entries.into_entries().collect(),
             Value::Sequence(items)
@@ -182,7 +182,7 @@ impl Field {
             .collect()
     }
 
-    pub(crate) fn is_under(&self, keys: &[&str]) -> bool {
+    pub(super) fn is_under(&self, keys: &[&str]) -> bool {
         self.path.len() >= keys.len() && self.path.iter().zip(keys).all(|(own, key)| own == key)
     }
 

@@ -23,7 +23,7 @@ pub(crate) enum State {
 }
 
 impl State {
-    pub(crate) fn is_active(self) -> bool {
+    pub(super) fn is_active(self) -> bool {
         self < Self::Terminating
     }
 }

@@ -39,7 +39,7 @@ pub(crate) struct PodSpec {
     pub(crate) readiness_gates: Vec<IgnoredAny>,
     node_name: String,
     node_selector: Labels,
-    pub(crate) tolerations: Vec<Toleration>,
+    pub(super) tolerations: Vec<Toleration>,
 }
 
 /// A boolean that may be a variable, in which case it may be true.
@@ -74,7 +74,7 @@ pub(crate) struct Container {
     pub(crate) ports: Vec<Port>,
     readiness_probe: Option<IgnoredAny>,
     pub(crate) volume_mounts: Vec<Mount>,
-    pub(crate) volume_devices: Vec<Mount>,
+    volume_devices: Vec<Mount>,
     restart_policy: String,
     lifecycle: Lifecycle,
     resources: Device,
@@ -123,7 +123,7 @@ pub(crate) struct Volume(IndexMap<String, Value>);
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct SpreadConstraint {
     pub(crate) topology_key: String,
-    pub(crate) when_unsatisfiable: String,
+    when_unsatisfiable: String,
     pub(crate) label_selector: Option<Selector>,
     pub(crate) match_label_keys: Vec<String>,
     pub(crate) node_taints_policy: String,
@@ -316,7 +316,7 @@ impl PodSpec {
 
 impl Container {
     /// For an init container: whether it is a native sidecar, which runs on beside the others.
-    pub(crate) fn is_sidecar(&self) -> bool {
+    fn is_sidecar(&self) -> bool {
         self.restart_policy == "Always"
     }
 

@@ -24,7 +24,7 @@ pub(in crate::run) struct Probe<'p> {
     finder: Finder<'p>,
     base: &'p Render,
     /// What each trial starts from.
-    pub(in crate::run) given: Changes,
+    given: Changes,
     /// For each of the base's workloads.
     pub(in crate::run) maps: Vec<WorkloadMap>,
     /// Likewise, why its count has no value of its own, where the chart has shown that.

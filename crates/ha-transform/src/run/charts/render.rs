@@ -26,7 +26,7 @@ pub(in crate::run) struct Render {
     /// Each with its namespace.
     pub(in crate::run) objects: Vec<Value>,
     /// Its Deployments, StatefulSets and Rollouts.
-    pub(in crate::run) workloads: Vec<Id>,
+    pub(super) workloads: Vec<Id>,
     /// Those that give a key twice, which Helm lets pass and kustomize does not.
     pub(in crate::run) ambiguous: BTreeSet<Id>,
 }
@@ -52,7 +52,7 @@ impl Id {
         self.0 == Self::parts(object)
     }
 
-    pub(in crate::run) fn name(&self) -> &str {
+    pub(super) fn name(&self) -> &str {
         &self.0[2]
     }
 }
@@ -80,7 +80,7 @@ impl Render {
         Ok(render)
     }
 
-    pub(in crate::run) fn get(&self, id: &Id) -> Option<&Value> {
+    pub(super) fn get(&self, id: &Id) -> Option<&Value> {
         self.objects.iter().find(|own| id.is(own))
     }
 
@@ -106,7 +106,7 @@ impl Render {
     }
 
     /// Each with the key of its floor.
-    pub(in crate::run) fn autoscalers_of<'a>(
+    pub(super) fn autoscalers_of<'a>(
         &'a self,
         workload: &'a Value,
     ) -> impl Iterator<Item = (&'a Value, &'static str)> {

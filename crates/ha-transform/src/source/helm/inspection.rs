@@ -47,7 +47,7 @@ pub(crate) struct SeenWorkload {
 }
 
 impl Inspection {
-    pub(crate) fn chart(&self) -> Option<&dyn Chart> {
+    pub(super) fn chart(&self) -> Option<&dyn Chart> {
         match self {
             Self::Unavailable(_) => None,
             Self::Found(chart) | Self::Failed(chart, _) | Self::Rendered(chart, _) => {

@@ -15,10 +15,10 @@ pub(crate) struct Layers {
     /// Whether the store is the chart's `values.yaml`.
     pub(crate) is_store_the_defaults: bool,
     /// Whether a null in the store only takes out what is below, and never reaches Helm.
-    pub(crate) drops_nulls: bool,
+    drops_nulls: bool,
     pub(crate) below: Value,
     /// What wins over the store, each with what holds it. The lowest comes first.
-    pub(crate) above: Vec<(String, Value)>,
+    pub(super) above: Vec<(String, Value)>,
     pub(crate) parameters: Vec<Parameter>,
     /// What holds values that cannot be seen.
     pub(crate) unseen: Option<String>,

@@ -48,7 +48,7 @@ pub(super) struct Releases<'m> {
 /// A resource that a release deploys, with where it comes from.
 #[derive(Clone, Copy)]
 pub(crate) struct InRelease<'m> {
-    pub(crate) resource: Resource<'m>,
+    pub(super) resource: Resource<'m>,
     pub(crate) release: &'m Release<'m>,
     /// The workload that it is, or that it scales, protects or exposes.
     pub(crate) workload: Option<&'m ChartWorkload>,

@@ -13,7 +13,7 @@ use crate::report::without_credentials;
 pub(crate) struct ChartReference {
     pub(crate) chart: ChartRef,
     /// What maps are chosen by. A release may state one even for a chart in git.
-    pub(crate) version: String,
+    pub(super) version: String,
     /// The source of a map of this name, if the release takes the chart from another.
     pub(crate) mapped_source: Option<String>,
 }

@@ -15,8 +15,8 @@ use crate::source::WriteBlockers;
 pub(crate) struct ChartWorkload {
     pub(crate) map: Arc<WorkloadMap>,
     /// Whether the chart's values have been looked for. Until then any may exist.
-    pub(crate) is_probed: bool,
-    pub(crate) name: String,
+    pub(super) is_probed: bool,
+    pub(super) name: String,
     pub(crate) hints: Hints,
     pub(crate) blockers: WriteBlockers,
     /// Why no value can change its count.

@@ -11,19 +11,19 @@ use crate::policy::{APPLIED, Annotations, REPLICAS, ROLE, SETTINGS};
 use crate::record::{ManagedField, Recorded};
 use crate::source::Scope;
 
-pub(crate) struct Custom<'m> {
+pub(super) struct Custom<'m> {
     pub(super) at: Locator<'m>,
     pub(super) parent: Option<Locator<'m>>,
     pub(super) status: Status,
-    pub(crate) recorded: Recorded,
-    pub(crate) outlines: Vec<Outline>,
+    pub(super) recorded: Recorded,
+    pub(super) outlines: Vec<Outline>,
     /// For each outline, what an earlier run wrote for it and stays, as the fields of a manifest.
     pub(super) kept: Vec<Vec<ManagedField>>,
     /// The fields that an earlier run wrote and that stay, though its map would not write them now.
     pub(super) outdated: Vec<Path>,
     pub(super) omits: Option<String>,
     pub(super) weaknesses: Vec<(Path, Weakness)>,
-    pub(super) manifests: Option<Manifests<'static>>,
+    manifests: Option<Manifests<'static>>,
     /// For each of those, the position of its outline.
     pub(super) owners: Vec<usize>,
 }
