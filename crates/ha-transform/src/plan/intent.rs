@@ -117,13 +117,6 @@ pub(crate) struct NewSpread {
     pub(crate) taints: Taints,
 }
 
-impl NewSpread {
-    /// Whether it allows only one pod in each node or zone.
-    pub(crate) fn excludes(&self) -> bool {
-        self.method == Method::AntiAffinity && self.strength == Strength::Hard
-    }
-}
-
 /// Whether a node that the pod cannot run on, such as one being drained, counts as a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Taints {

@@ -26,11 +26,10 @@ pub(crate) use self::peers::PeerTraffic;
 pub(crate) use self::rollout::{Crowding, crowding};
 pub(crate) use self::subject::Subject;
 use crate::inventory::{Inventory, Workload};
-use crate::kube::node::{self};
-use crate::kube::{Rolling, Scale};
+use crate::kube::{Rolling, Scale, node};
 use crate::policy::Settings;
 use crate::report::{ByPart, Part, Role};
-use crate::role::{self};
+use crate::role;
 
 /// The workloads for which a simulation found no capacity, on the nodes or in a quota, each with the
 /// cause.
@@ -195,13 +194,25 @@ impl<'a, 'm> Plan<'a, 'm> {
 
     /// Whether it adds required anti-affinity on this topology key.
     pub(crate) fn adds_exclusion(&self, key: &str) -> bool {
-        self[Part::Spread]
-            .intents()
-            .iter()
-            .any(|intent| match intent {
-                Intent::Spread(spread) => spread.key == key && spread.excludes(),
-                _ => false,
-            })
+        spread::required_anti_affinity(&self[Part::Spread]).any(|own| own == key)
+    }
+
+    /// The preStop sleep that it gives this container, in seconds.
+    pub(crate) fn new_sleep(&self, name: &str) -> Option<u32> {
+        let mut intents = self[Part::Shutdown].intents().iter();
+        intents.find_map(|intent| match intent {
+            Intent::Sleep { container, seconds } if container == name => Some(*seconds),
+            _ => None,
+        })
+    }
+
+    /// The grace period that it sets, in seconds.
+    pub(crate) fn new_grace_period(&self) -> Option<u32> {
+        let mut intents = self[Part::Shutdown].intents().iter();
+        intents.find_map(|intent| match intent {
+            Intent::SetGracePeriod(seconds) => Some(*seconds),
+            _ => None,
+        })
     }
 }
 

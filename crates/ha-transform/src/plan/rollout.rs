@@ -4,6 +4,7 @@ use std::fmt;
 
 use kustomize_krm::Path;
 
+use super::spread::required_anti_affinity;
 use super::{Decided, Decision, Intent, KEPT, Subject, TURNED_OFF};
 use crate::inventory::{Access, Workload};
 use crate::kube::pod::Strength;
@@ -149,10 +150,7 @@ impl fmt::Display for Crowding {
 }
 
 fn adds_exclusion(spread: &Decision<'_>) -> bool {
-    spread
-        .intents()
-        .iter()
-        .any(|intent| matches!(intent, Intent::Spread(spread) if spread.excludes()))
+    required_anti_affinity(spread).next().is_some()
 }
 
 /// Never tightens. If the last node is full, or this run is what may fill it, an old pod must be

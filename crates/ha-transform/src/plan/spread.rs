@@ -78,7 +78,10 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
             "keep them apart through the resource's own fields, or the operator's settings",
         ));
     }
-    let repels_others = |intent: &Intent<'_>| matches!(intent, Intent::Spread(own) if own.strength == Strength::Hard && own.revision_label.is_none());
+    let repels_others = |intent: &Intent<'_>| match intent {
+        Intent::Spread(own) => own.strength == Strength::Hard && own.revision_label.is_none(),
+        _ => false,
+    };
     let is_shared =
         (workload.declaration.operated()).is_some_and(|own| !own.outline().has_own_selector());
     if is_shared && intents.iter().any(repels_others) {
@@ -96,6 +99,19 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
             "it has a spread of its own"
         },
     ))
+}
+
+/// The topology keys on which `spread` adds required anti-affinity.
+pub(super) fn required_anti_affinity(spread: &Decision<'_>) -> impl Iterator<Item = &'static str> {
+    spread.intents().iter().filter_map(|intent| match intent {
+        Intent::Spread(NewSpread {
+            key,
+            method: Method::AntiAffinity,
+            strength: Strength::Hard,
+            ..
+        }) => Some(*key),
+        _ => None,
+    })
 }
 
 fn require_safe_restart<'m>(subject: &Subject<'_, 'm>) -> Result<(), Decision<'m>> {

@@ -3,7 +3,6 @@ use kustomize_krm::{Path, Severity};
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::inventory::InjectedProxy;
 use crate::kube::pod::{self, Container};
-use crate::plan::Intent;
 use crate::report::Part;
 
 pub(super) const RULE: Definition = Definition {
@@ -41,11 +40,7 @@ fn abrupt_shutdown<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
 fn in_spite_of_a_sleep<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let workload = context.workload;
     let sleep_of = |own: &Container| {
-        let mut intents = context.plan[Part::Shutdown].intents().iter();
-        let planned = intents.find_map(|intent| match intent {
-            Intent::Sleep { container, seconds } if *container == own.name => Some(*seconds),
-            _ => None,
-        });
+        let planned = context.plan.new_sleep(&own.name);
         planned.or_else(|| own.any_sleep_seconds())
     };
     let sleeps = || workload.pod.containers.iter().filter_map(sleep_of);

@@ -1,7 +1,8 @@
 use kustomize_krm::{Path, Severity};
 
+use super::unmatched_spread::spread_constraints;
 use super::{Check, Definition, Report, WorkloadContext};
-use crate::kube::{Limit, WorkloadKind, pod};
+use crate::kube::{Limit, WorkloadKind};
 use crate::plan::Intent;
 
 pub(super) const RULE: Definition = Definition {
@@ -85,28 +86,18 @@ fn hooks<'m>(context: &WorkloadContext<'_, 'm>) -> impl Iterator<Item = Report<'
 }
 
 fn spread_keys<'m>(context: &WorkloadContext<'_, 'm>) -> impl Iterator<Item = Report<'m>> {
-    let constraints = context
-        .workload
-        .pod
-        .topology_spread_constraints
-        .iter()
-        .enumerate();
-    constraints.filter_map(|(index, constraint)| {
+    spread_constraints(context.workload).filter_map(|(field, constraint)| {
         let selector = constraint.label_selector.as_ref()?;
         let key = constraint
             .match_label_keys
             .iter()
             .find(|key| selector.mentions(key))?;
-        let field = pod::spec_path()
-            .key("topologySpreadConstraints")
-            .index(index)
-            .key("matchLabelKeys");
         let message = format!(
             "`{key}` is in both `matchLabelKeys` and `labelSelector`, so the API rejects every pod"
         );
         Some(
             context
-                .report(field, message)
+                .report(field.key("matchLabelKeys"), message)
                 .advise("remove it from one of the two"),
         )
     })

@@ -2,7 +2,6 @@ use kustomize_krm::Severity;
 
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::kube::pod;
-use crate::plan::Intent;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
@@ -18,14 +17,8 @@ Make `terminationGracePeriodSeconds` longer than the sleep by as much as the app
 
 fn overlong_prestop<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let workload = context.workload;
-    let is_rewritten = |name: &str| {
-        let mut intents = context.plan.intents();
-        intents.any(|intent| matches!(intent, Intent::Sleep { container, .. } if container == name))
-    };
-    let planned = context.plan.intents().find_map(|intent| match intent {
-        Intent::SetGracePeriod(seconds) => Some(*seconds),
-        _ => None,
-    });
+    let is_rewritten = |name: &str| context.plan.new_sleep(name).is_some();
+    let planned = context.plan.new_grace_period();
     let Some(grace) = planned.or(workload.pod.grace_period()) else {
         return Vec::new();
     };

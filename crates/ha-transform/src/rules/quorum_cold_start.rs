@@ -28,12 +28,12 @@ fn quorum_cold_start<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     {
         return Vec::new();
     }
-    let voters = subject
+    let mut voters = subject
         .judgement
         .software
         .iter()
         .filter(|(_, own)| own.class == SoftwareClass::Quorum);
-    let found = voters.into_iter().find_map(|(position, software)| {
+    let found = voters.find_map(|(position, software)| {
         let process = subject.inventory.processes(workload).nth(*position)?;
         let pod = workload.resource.get(&["spec", "template", "spec"]);
         let (key, source) = probe_needing_peers(&process, &pod, *position)?;

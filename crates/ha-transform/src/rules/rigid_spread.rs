@@ -1,7 +1,8 @@
 use kustomize_krm::Severity;
 
+use super::unmatched_spread::spread_constraints;
 use super::{Check, Definition, Report, WorkloadContext};
-use crate::kube::pod::{self, Strength};
+use crate::kube::pod::Strength;
 use crate::plan::{Intent, domains};
 
 pub(super) const RULE: Definition = Definition {
@@ -25,24 +26,13 @@ fn rigid_spread<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             .intents()
             .any(|intent| matches!(intent, Intent::SetSpreadStrength(own, ..) if *own == key))
     };
-    let constraints = context
-        .workload
-        .pod
-        .topology_spread_constraints
-        .iter()
-        .enumerate();
-    let hard = constraints.filter(|(_, c)| {
+    let hard = spread_constraints(context.workload).filter(|(_, c)| {
         c.strength() == Strength::Hard
             && !is_restated(&c.topology_key)
             && context.plan.scale.may_run_several()
     });
-    let reports = hard.filter_map(|(index, constraint)| {
-        let (field, domains) = (
-            pod::spec_path()
-                .key("topologySpreadConstraints")
-                .index(index),
-            domains(&constraint.topology_key),
-        );
+    let reports = hard.filter_map(|(field, constraint)| {
+        let domains = domains(&constraint.topology_key);
         Some(
             match constraint
                 .min_domains

@@ -102,11 +102,8 @@ fn report<'m>(
     .advise(format!(
         "leave the namespace `{name}` out with a `namespaceSelector` on `{NAME}`"
     ));
-    let keys = namespaces.match_expressions.iter().map(|own| &own.key);
-    let doubt = match keys
-        .into_iter()
-        .find(|key| *key != NAME && namespace.is_none())
-    {
+    let mut keys = namespaces.match_expressions.iter().map(|own| &own.key);
+    let doubt = match keys.find(|key| *key != NAME && namespace.is_none()) {
         Some(key) => {
             format!("its Namespace is not in the input, and may be left out by the label `{key}`")
         }

@@ -2,7 +2,6 @@ use kustomize_krm::Severity;
 
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::kube::{WorkloadKind, pod};
-use crate::plan::Intent;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
@@ -18,14 +17,10 @@ Remove `terminationGracePeriodSeconds`, or set it to what the software needs to 
 
 fn zero_grace_period<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let (workload, plan) = (context.workload, context.plan);
-    let is_lengthened = || {
-        plan.intents()
-            .any(|own| matches!(own, Intent::SetGracePeriod(_)))
-    };
     if workload.kind != WorkloadKind::StatefulSet
         || workload.pod.grace_period() != Some(0)
         || plan.scale.is_zero()
-        || is_lengthened()
+        || plan.new_grace_period().is_some()
     {
         return Vec::new();
     }

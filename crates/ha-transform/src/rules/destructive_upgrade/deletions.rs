@@ -129,12 +129,10 @@ fn loss(resource: Resource<'_>, live: &Render<'_>) -> Option<String> {
 
 /// Control Plane's counterpart of a Namespace, in its own form, which has no `apiVersion`.
 fn virtual_clouds<'m>(live: &Render<'_>, next: &Render<'_>) -> Vec<Report<'m>> {
-    fn text<'v>(document: &'v Value, key: &str) -> Option<&'v str> {
-        document.text(key)
-    }
     let name_of = |document: &Value| {
-        text(document, "name")
-            .filter(|_| text(document, "kind") == Some("gvc"))
+        document
+            .text("name")
+            .filter(|_| document.text("kind") == Some("gvc"))
             .map(str::to_owned)
     };
     let staying: Vec<_> = next
@@ -148,10 +146,10 @@ fn virtual_clouds<'m>(live: &Render<'_>, next: &Render<'_>) -> Vec<Report<'m>> {
             name_of(document).filter(|name| !staying.contains(name) && !is_kept(document))?;
         let inside = documents
             .iter()
-            .filter(|(other, _)| text(other, "gvc") == Some(&name));
+            .filter(|(other, _)| other.text("gvc") == Some(&name));
         let loss = format!(
             "with all its workloads and volumes{}",
-            tally(inside.filter_map(|(other, _)| text(other, "kind")))
+            tally(inside.filter_map(|(other, _)| other.text("kind")))
         );
         let mut resource = ResourceRef::default();
         (resource.kind, resource.name) = ("gvc".into(), name);
