@@ -31,9 +31,9 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>, scale: &Scale) -> Decided<'m
                 .ok_or(Decision::leave(TURNED_OFF))?;
             // Never a second: the API refuses to evict a pod that has two.
             if let Some(first) = existing.first() {
-                let is_void = subject.is_ineffective(first, scale);
+                let is_ineffective = subject.is_ineffective(first, scale);
                 return Err(
-                    if is_void && subject.minds(Rule::IneffectiveBudget, first.resource) {
+                    if is_ineffective && subject.minds(Rule::IneffectiveBudget, first.resource) {
                         let cause = format!(
                             "{} is ineffective, and a second budget could block every eviction",
                             workload.name_for(first.resource)
@@ -72,7 +72,7 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>, scale: &Scale) -> Decided<'m
     })]))
 }
 
-/// `None` if its operator has nothing to do with a budget beside it.
+/// `None` if a budget may be generated beside the custom resource, as for any workload.
 fn decide_for_operator<'m>(
     subject: &Subject<'_, 'm>,
     operated: InResource<'m>,

@@ -7,7 +7,7 @@ use super::Intent;
 #[derive(Debug)]
 pub(crate) enum Decision<'m> {
     Change(Vec<Intent<'m>>),
-    /// Nothing needs doing, for this reason.
+    /// No change is needed, for this reason.
     Leave(Cow<'static, str>),
     /// Something needs doing that cannot be done safely.
     Blocked(Obstacle),
@@ -45,5 +45,5 @@ impl<'m> Decision<'m> {
     }
 }
 
-/// A decision, or the one that an early exit comes to. Each step reads as a list of its limits.
+/// A decision either way. `Err` lets a `decide` function return early with `?`.
 pub(super) type Decided<'m> = Result<Decision<'m>, Decision<'m>>;

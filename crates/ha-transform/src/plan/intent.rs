@@ -25,7 +25,7 @@ pub(crate) enum Intent<'m> {
     /// Makes the author's constraint on this topology key count one value of this label at a time.
     SpreadByRevision(String, &'static str),
     Roll(Rolling),
-    /// Lets a rollout take this many pods down, whatever its surge.
+    /// Sets `maxUnavailable` alone, and leaves `maxSurge` as it is.
     FreePods(IntOrPercent),
     Sleep {
         container: String,
@@ -45,7 +45,7 @@ pub(crate) enum Intent<'m> {
 }
 
 impl Intent<'_> {
-    /// As callers see it.
+    /// The library's public form of this intent.
     pub(crate) fn change(&self) -> Change {
         match self {
             Self::SetReplicas(count) => Change::SetReplicas {
@@ -117,7 +117,7 @@ pub(crate) struct NewSpread {
     pub(crate) taints: Taints,
 }
 
-/// Whether a node that the pod cannot run on, such as one being drained, counts as a place.
+/// A constraint's `nodeTaintsPolicy`. With `Honor`, a cordoned node does not count as a domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Taints {
     Honor,

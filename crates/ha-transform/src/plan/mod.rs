@@ -23,7 +23,7 @@ use self::decision::Decided;
 pub(crate) use self::decision::Decision;
 pub(crate) use self::intent::{Intent, NewBudget, NewSpread, PeerPolicy, Taints, domains};
 pub(crate) use self::peers::PeerTraffic;
-pub(crate) use self::rollout::{Crowding, crowding};
+pub(crate) use self::rollout::{SurgeObstacle, surge_obstacle};
 pub(crate) use self::subject::Subject;
 use crate::inventory::{Inventory, Workload};
 use crate::kube::{Rolling, Scale, node};
@@ -193,7 +193,7 @@ impl<'a, 'm> Plan<'a, 'm> {
     }
 
     /// Whether it adds required anti-affinity on this topology key.
-    pub(crate) fn adds_exclusion(&self, key: &str) -> bool {
+    pub(crate) fn adds_required_anti_affinity(&self, key: &str) -> bool {
         spread::required_anti_affinity(&self[Part::Spread]).any(|own| own == key)
     }
 

@@ -39,7 +39,7 @@ pub(super) fn narrow<'m>(
     Ok(selector)
 }
 
-/// One that its controller gives all its pods, and a Job's pods lack.
+/// A label that the workload's controller gives all its pods, and that a Job's pods lack.
 fn label_of_kind(workload: &Workload<'_>) -> Option<&'static str> {
     (workload.kind != WorkloadKind::Custom).then(|| workload.revision_label().unwrap_or(POD_NAME))
 }
@@ -62,7 +62,7 @@ fn distinction(
     let mut keys: Vec<_> = workload.labels.keys().chain(other.labels.keys()).collect();
     // What a post-renderer gives its pods may change without the chart's.
     keys.retain(|key| own.is_none_or(|own| own.labels.get(*key) == workload.labels.get(*key)));
-    // Its controller gives that to every pod, though the template does not show it.
+    // A label that the controller generates is on every pod, though the template does not show it.
     keys.retain(|key| own.is_none_or(|own| !matches!(own.label(key), Label::Generated { .. })));
     keys.sort_by_key(|key| (!lasts(key), *key));
     keys.into_iter().find_map(

@@ -20,7 +20,7 @@ pub(crate) struct PeerTraffic<'m> {
     pub(crate) remedy: Result<PeerPolicy, String>,
 }
 
-/// `None` if the way is open.
+/// `None` if it is no quorum, or no NetworkPolicy stands between its members.
 pub(super) fn traffic<'m>(subject: &Subject<'_, 'm>) -> Option<PeerTraffic<'m>> {
     let workload = subject.workload;
     let has_peers = workload.scale().may_run_several() || workload.service_mates > 0;
@@ -135,7 +135,7 @@ fn remedy(
     })
 }
 
-/// Opening the network is for those who have said that this is a quorum.
+/// Only a declared quorum gets a NetworkPolicy: an inference is too weak a reason to open ports.
 pub(super) fn decide<'m>(
     subject: &Subject<'_, 'm>,
     peer_traffic: Option<&PeerTraffic<'m>>,

@@ -84,8 +84,8 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     }
 }
 
-/// A count would hide that its autoscaler misses it, and fight that once it is corrected. One that an
-/// earlier run wrote stays, since pods would go with it.
+/// Writing `replicas` would hide an autoscaler's wrong target, and fight the autoscaler once that is
+/// corrected. A count that an earlier run wrote stays, since taking it back would stop pods.
 fn require_no_stray_autoscaler<'m>(subject: &Subject<'_, 'm>) -> Result<(), Decision<'m>> {
     let workload = subject.workload;
     let stray = workload.stray_autoscaler.filter(|stray| {

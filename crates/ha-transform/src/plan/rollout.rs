@@ -58,8 +58,8 @@ pub(super) fn decide<'m>(
     if is_variable(workload, current.as_ref()) {
         return Err(Decision::leave("a variable or setter controls its rollout"));
     }
-    if let Some(cause) = crowding(subject, spread) {
-        return make_room(subject, scale, spread, current.as_ref(), cause);
+    if let Some(cause) = surge_obstacle(subject, spread) {
+        return allow_unavailable(subject, scale, spread, current.as_ref(), cause);
     }
 
     let fewest = scale.floor.resolved().unwrap_or(1).max(1);
@@ -98,10 +98,10 @@ fn is_variable(workload: &Workload<'_>, rolling: Option<&Rolling>) -> bool {
 
 /// Why a surge pod may find no place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Crowding {
+pub(crate) enum SurgeObstacle {
     Volume,
     /// The described nodes or a quota are full.
-    NoRoom,
+    NoCapacity,
     HostPorts,
     Device,
     AntiAffinity,
@@ -110,7 +110,10 @@ pub(crate) enum Crowding {
     AntiAffinityByRevision,
 }
 
-pub(crate) fn crowding(subject: &Subject<'_, '_>, spread: &Decision<'_>) -> Option<Crowding> {
+pub(crate) fn surge_obstacle(
+    subject: &Subject<'_, '_>,
+    spread: &Decision<'_>,
+) -> Option<SurgeObstacle> {
     let workload = subject.workload;
     let required = || {
         workload
@@ -122,26 +125,26 @@ pub(crate) fn crowding(subject: &Subject<'_, '_>, spread: &Decision<'_>) -> Opti
         .iter()
         .any(|v| v.storage.access() == Some(Access::OneNode))
     {
-        Some(Crowding::Volume)
+        Some(SurgeObstacle::Volume)
     } else if subject.no_surge_capacity.is_some() {
-        Some(Crowding::NoRoom)
+        Some(SurgeObstacle::NoCapacity)
     } else if workload.pod.uses_host_ports() {
-        Some(Crowding::HostPorts)
+        Some(SurgeObstacle::HostPorts)
     } else if workload.pod.device().is_some() {
-        Some(Crowding::Device)
+        Some(SurgeObstacle::Device)
     } else if required().any(|(_, term)| !term.match_label_keys.iter().any(|key| key == REVISION)) {
-        Some(Crowding::AntiAffinity)
+        Some(SurgeObstacle::AntiAffinity)
     } else {
-        (required().next().is_some() || adds_exclusion(spread))
-            .then_some(Crowding::AntiAffinityByRevision)
+        (required().next().is_some() || adds_required_anti_affinity(spread))
+            .then_some(SurgeObstacle::AntiAffinityByRevision)
     }
 }
 
-impl fmt::Display for Crowding {
+impl fmt::Display for SurgeObstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Volume => "its pods share a volume that only one node can attach",
-            Self::NoRoom => "the nodes or a quota are full",
+            Self::NoCapacity => "the nodes or a quota are full",
             Self::HostPorts => "it uses host ports",
             Self::Device => "each of its pods takes a device",
             Self::AntiAffinity | Self::AntiAffinityByRevision => "its anti-affinity is required",
@@ -149,32 +152,36 @@ impl fmt::Display for Crowding {
     }
 }
 
-fn adds_exclusion(spread: &Decision<'_>) -> bool {
+fn adds_required_anti_affinity(spread: &Decision<'_>) -> bool {
     required_anti_affinity(spread).next().is_some()
 }
 
-/// Never tightens. If the last node is full, or this run is what may fill it, an old pod must be
-/// able to go first.
-fn make_room<'m>(
+/// Raises `maxUnavailable` from zero where the nodes are full, or this run may fill them, so that an
+/// old pod can go first. It never lowers it.
+fn allow_unavailable<'m>(
     subject: &Subject<'_, 'm>,
     scale: &Scale,
     spread: &Decision<'m>,
     current: Option<&Rolling>,
-    cause: Crowding,
+    cause: SurgeObstacle,
 ) -> Decided<'m> {
     let floor = scale.floor.resolved();
-    let is_our_doing = floor > subject.workload.scale().floor.resolved() || adds_exclusion(spread);
-    let needs_room = current
+    let is_caused_by_plan =
+        floor > subject.workload.scale().floor.resolved() || adds_required_anti_affinity(spread);
+    let waits_for_surge = current
         .zip(floor)
         .is_some_and(|(own, floor)| own.pods_down(floor) == Some(0));
-    let is_full = matches!(cause, Crowding::HostPorts | Crowding::AntiAffinity)
-        && subject
-            .node_count()
-            .is_some_and(|nodes| Some(nodes) <= floor);
+    let is_full = matches!(
+        cause,
+        SurgeObstacle::HostPorts | SurgeObstacle::AntiAffinity
+    ) && subject
+        .node_count()
+        .is_some_and(|nodes| Some(nodes) <= floor);
     // A lone pod then stops first, which is better than never being replaced.
-    let lacks_capacity =
-        cause == Crowding::NoRoom && (scale.always_runs_several() || scale.floor.fixed().is_some());
-    if needs_room && (lacks_capacity || ((is_our_doing || is_full) && scale.always_runs_several()))
+    let lacks_capacity = cause == SurgeObstacle::NoCapacity
+        && (scale.always_runs_several() || scale.floor.fixed().is_some());
+    if waits_for_surge
+        && (lacks_capacity || ((is_caused_by_plan || is_full) && scale.always_runs_several()))
     {
         subject.require_rule(Rule::StuckRollout)?;
         // Half rounds down to one pod of two or three, and to none if a variable leaves only one.

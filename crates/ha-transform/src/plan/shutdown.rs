@@ -117,7 +117,7 @@ fn sleepers<'a>(
     if !is_named && workload.keeps(|field| matches!(field, ManagedField::Sleep(_))) {
         return Err(KEPT.into());
     }
-    let excuse = |position, container: &Container| {
+    let exemption = |position, container: &Container| {
         let mut hooks = container.pre_stop_handlers();
         if hooks.any(|kind| kind != "sleep" || !is_named) {
             return Some(format!(
@@ -128,15 +128,15 @@ fn sleepers<'a>(
         let software = subject.judgement.software_of(position)?;
         (software.drains_itself && !is_named).then(|| format!("{} drains itself", software.name))
     };
-    let (mut sleepers, mut first_excuse) = (Vec::new(), None);
+    let (mut sleepers, mut first_exemption) = (Vec::new(), None);
     for (position, container) in workload.pod.containers.iter().enumerate() {
-        match excuse(position, container) {
-            Some(excuse) => _ = first_excuse.get_or_insert(excuse),
+        match exemption(position, container) {
+            Some(exemption) => _ = first_exemption.get_or_insert(exemption),
             None => sleepers.push(container),
         }
     }
-    match first_excuse.filter(|_| sleepers.is_empty()) {
-        Some(excuse) => Err(excuse),
+    match first_exemption.filter(|_| sleepers.is_empty()) {
+        Some(exemption) => Err(exemption),
         None if is_named => Ok(sleepers),
         None if workload.services.is_empty() => Err("no Service in the input selects its pods".into()),
         None if subject.judgement.role == Role::Controller && workload.api_extensions.is_empty() => Err(

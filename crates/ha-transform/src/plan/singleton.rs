@@ -50,7 +50,7 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
     }
 
     let mut intents = Vec::new();
-    // A zero that an earlier run replaced was only where its autoscaler, now gone, started from.
+    // A zero that an earlier run replaced was an autoscaler's starting count, not a switch.
     let is_switched_off =
         workload.scale().is_zero() && !workload.set_aside.contains(&ManagedField::Replicas);
     // A custom resource may have no field for a count that is always one.

@@ -20,7 +20,7 @@ It is an info, with no fix, where a service mesh's injected proxy may exit befor
 ended, and where a sleep that you chose is too short for a cloud load balancer.",
     checks: &[
         Check::Workload(abrupt_shutdown),
-        Check::Workload(in_spite_of_a_sleep),
+        Check::Workload(insufficient_sleep),
     ],
 };
 
@@ -37,7 +37,7 @@ fn abrupt_shutdown<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     })
 }
 
-fn in_spite_of_a_sleep<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
+fn insufficient_sleep<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let workload = context.workload;
     let sleep_of = |own: &Container| {
         let planned = context.plan.new_sleep(&own.name);

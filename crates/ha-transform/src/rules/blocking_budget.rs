@@ -24,8 +24,8 @@ That is an info where an operator runs the pods, and may lift the budget once th
     checks: &[Check::Workload(blocking_budget), Check::Input(right_now)],
 };
 
-/// Stands for a count that is not known.
-const PLENTY: u32 = 10_000;
+/// Large enough that no limit but zero blocks an eviction.
+const UNKNOWN_COUNT: u32 = 10_000;
 
 fn blocking_budget<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let plan = context.plan;
@@ -78,12 +78,13 @@ fn blockage<'m>(
             )
         }
         Some(limit)
-            if is_first && limit.evictions_allowed(pool(context, budget, pods)) == Some(0) =>
+            if is_first
+                && limit.evictions_allowed(pods_under(context, budget, pods)) == Some(0) =>
         {
-            let pods = pool(context, budget, pods);
+            let pods = pods_under(context, budget, pods);
             let when = match pods {
                 1 => " at 1 replica".to_owned(),
-                PLENTY.. => String::new(),
+                UNKNOWN_COUNT.. => String::new(),
                 _ => format!(" at {pods} replicas"),
             };
             (
@@ -117,7 +118,7 @@ fn blockage<'m>(
 }
 
 /// Its own `pods`, and the most that the floors of the other workloads under `budget` may come to.
-fn pool(context: &WorkloadContext<'_, '_>, budget: &Budget<'_>, pods: u32) -> u32 {
+fn pods_under(context: &WorkloadContext<'_, '_>, budget: &Budget<'_>, pods: u32) -> u32 {
     let subject = &context.plan.subject;
     let under = subject.inventory.workloads_under(budget);
     let others = under.filter(|other| other.resource != context.workload.resource);
@@ -131,7 +132,7 @@ fn pool(context: &WorkloadContext<'_, '_>, budget: &Budget<'_>, pods: u32) -> u3
                 .resolved()
                 .map(|floor| floor.max(settings.min_replicas().value)),
         };
-        floor.unwrap_or(PLENTY)
+        floor.unwrap_or(UNKNOWN_COUNT)
     });
     floors.fold(pods, u32::saturating_add)
 }
@@ -159,7 +160,7 @@ fn exhausted<'m>(input: &InputContext<'_, 'm>, budget: Resource<'m>) -> Option<R
     let ready = pods().filter(|(_, pod)| pod.state == State::Ready).count();
     (ready > 0 || !status.evicts_unhealthy()).then_some(())?;
     let is_ever_open = status.is_open_when_all_are_ready;
-    // What never allows one is reported with its workload.
+    // A budget that never allows an eviction is reported with its workload.
     (is_ever_open || status.leaves_pods_out || set.owner_kind != OwnerKind::Workload)
         .then_some(())?;
 

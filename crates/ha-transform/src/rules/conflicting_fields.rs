@@ -26,7 +26,7 @@ fn conflicting_fields<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> 
         .into_iter()
         .chain(hooks(context))
         .chain(spread_keys(context))
-        .chain(neighbours(context))
+        .chain(budgets_and_autoscaler(context))
         .collect()
 }
 
@@ -103,7 +103,9 @@ fn spread_keys<'m>(context: &WorkloadContext<'_, 'm>) -> impl Iterator<Item = Re
     })
 }
 
-fn neighbours<'m>(context: &WorkloadContext<'_, 'm>) -> impl Iterator<Item = Report<'m>> {
+fn budgets_and_autoscaler<'m>(
+    context: &WorkloadContext<'_, 'm>,
+) -> impl Iterator<Item = Report<'m>> {
     let is_rewritten = |change: fn(&Intent<'m>) -> bool| context.plan.intents().any(change);
     let inventory = context.plan.subject.inventory;
     let budgets = inventory

@@ -47,11 +47,11 @@ fn fragile_quorum<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         .as_ref()
         .and_then(|membership| membership.count);
     let all = members.saturating_add(context.workload.service_mates);
-    let is_a_part = all > members && listed.is_none_or(|listed| listed == all);
+    let is_part_of_a_set = all > members && listed.is_none_or(|listed| listed == all);
     let reports = if context.workload.peers.pods > 0 {
         let all = context.workload.members(members);
         vec![size(context, all).filter(|_| context.workload.is_first_of_its_set())]
-    } else if is_a_part {
+    } else if is_part_of_a_set {
         // Not all the others need vote, and each may be tied to a zone of its own.
         vec![size(context, all).filter(|_| all < 3)]
     } else {
@@ -91,7 +91,7 @@ fn failures_survived(members: u32, placed: u32, domains: u32) -> u32 {
 }
 
 /// A new, declared quorum that the described cluster cannot protect must not be installed.
-fn refused<'m>(context: &WorkloadContext<'_, 'm>, report: Report<'m>) -> Report<'m> {
+fn as_error_if_new<'m>(context: &WorkloadContext<'_, 'm>, report: Report<'m>) -> Report<'m> {
     let subject = &context.plan.subject;
     let is_refused = subject.judgement.basis == Basis::Declared
         && !subject.all_nodes().is_empty()
@@ -117,7 +117,10 @@ fn size<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Report<'m
             .operated()
             .and_then(|own| own.outline().map.advice.as_deref());
         let usual = "run three members, adding one at a time as the software requires";
-        return Some(refused(context, report.advise(own.unwrap_or(usual))));
+        return Some(as_error_if_new(
+            context,
+            report.advise(own.unwrap_or(usual)),
+        ));
     }
     members.is_multiple_of(2).then(|| {
         let (fewer, more) = (members - 1, members + 1);
@@ -154,7 +157,7 @@ fn member_list<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Re
     Some(if survived > Some(0) {
         report
     } else {
-        refused(context, report)
+        as_error_if_new(context, report)
     })
 }
 
@@ -172,7 +175,7 @@ fn placement<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Repo
     let mut missing = workload.pod.required_values(ZONE);
     missing.retain(|zone| !all_zones.is_empty() && !all_zones.contains(zone.as_str()));
 
-    let room = |key: &str, domains: u32| {
+    let schedulable = |key: &str, domains: u32| {
         let excludes = workload
             .self_avoidance()
             .any(|(strength, term)| strength == Strength::Hard && term.topology_key == key);
@@ -183,7 +186,7 @@ fn placement<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Repo
             .filter(|c| c.topology_key == key);
         let wants_more =
             constraints.any(|c| c.min_domains.as_ref().and_then(Count::resolved) > Some(domains));
-        if excludes || wants_more || context.plan.adds_exclusion(key) {
+        if excludes || wants_more || context.plan.adds_required_anti_affinity(key) {
             domains
         } else {
             members
@@ -192,10 +195,10 @@ fn placement<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Repo
     let in_zones = if all_zones.is_empty() {
         members
     } else {
-        room(ZONE, zone_count)
+        schedulable(ZONE, zone_count)
     };
     let placed = members
-        .min(room(HOSTNAME, node_count))
+        .min(schedulable(HOSTNAME, node_count))
         .min(in_zones)
         .min(node_count.saturating_mul(members));
     let (by_node, by_zone) = (
@@ -240,7 +243,7 @@ fn placement<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Repo
         );
     }
     Some(if is_fragile {
-        refused(context, report)
+        as_error_if_new(context, report)
     } else {
         report
     })

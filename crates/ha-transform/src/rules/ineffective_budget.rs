@@ -27,13 +27,14 @@ fn lets_all_go<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         format!("`{limit}` lets every pod of {workload} be evicted at once")
     };
     if let [Intent::GenerateBudget(new)] = plan[Part::Budget].intents() {
-        let is_void = (plan.scale.floor.resolved()).is_some_and(|pods| new.limit.lets_all_go(pods));
+        let is_ineffective =
+            (plan.scale.floor.resolved()).is_some_and(|pods| new.limit.lets_all_go(pods));
         let report = || {
             context
                 .report_count(message(&new.limit))
                 .advise("give it a tighter `budget` in the policy")
         };
-        return is_void.then(report).into_iter().collect();
+        return is_ineffective.then(report).into_iter().collect();
     }
     let report = |budget: &Budget<'m>| {
         let is_due = budget.rejection.is_none()

@@ -36,11 +36,19 @@ fn overlapping_budgets<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>>
     });
     let report = overlap.map(|(first, second)| {
         let selector = Path::new(["spec", "selector"]);
-        let is_operators = |resource| budgets.iter().any(|own| own.is_operators && own.resource == resource);
+        let is_operators = |resource| {
+            budgets
+                .iter()
+                .any(|own| own.is_operators && own.resource == resource)
+        };
         if let Some(own) = [first, second].into_iter().find(|own| !is_operators(*own))
             && (is_operators(first) || is_operators(second))
         {
-            let message = format!("it selects the pods of {}, which have their operator's own budget, so the API refuses to evict them", context.workload.resource);
+            let message = format!(
+                "it selects the pods of {}, which have their operator's own budget, so the API \
+                 refuses to evict them",
+                context.workload.resource
+            );
             return Report::new(own, selector, message).advise("remove it");
         }
         let message = format!(

@@ -4,7 +4,7 @@ use foldhash::{HashSet, HashSetExt};
 use kustomize_krm::near_miss;
 use strsim::normalized_damerau_levenshtein;
 
-/// What [`near_miss`] takes as close, and also gives a name that is part of the other.
+/// The least similarity that [`near_miss`] accepts. It also gives this to a name that contains the other.
 const CLOSE: f64 = 0.6;
 
 /// Gives what [`near_miss`] gives, but spares it the names whose letters alone rule them out.
@@ -30,14 +30,14 @@ impl<'a> SimilarNames<'a> {
 
     pub(super) fn near_miss(&self, word: &str) -> Option<&'a str> {
         let (own, lower) = (Letters::of(word), word.to_lowercase());
-        let hopes = (self.0.iter()).map(|&(name, letters)| (name, own.best_likeness(letters)));
-        let hopes: Vec<_> = hopes.filter(|(_, hope)| *hope >= CLOSE).collect();
-        // The most promising names set the mark that the others must be able to reach.
-        let highest = hopes.iter().map(|(_, hope)| *hope).fold(CLOSE, f64::max);
-        let mark = (hopes.iter().filter(|(_, hope)| *hope >= highest))
+        let bounds = (self.0.iter()).map(|&(name, letters)| (name, own.similarity_bound(letters)));
+        let bounds: Vec<_> = bounds.filter(|(_, bound)| *bound >= CLOSE).collect();
+        // Measure the names with the highest bound first, and skip those whose bound is below that.
+        let highest = bounds.iter().map(|(_, bound)| *bound).fold(CLOSE, f64::max);
+        let to_beat = (bounds.iter().filter(|(_, bound)| *bound >= highest))
             .map(|(name, _)| normalized_damerau_levenshtein(&lower, &name.to_lowercase()))
             .fold(CLOSE, f64::max);
-        let rivals = hopes.iter().filter(|(_, hope)| *hope >= mark);
+        let rivals = bounds.iter().filter(|(_, bound)| *bound >= to_beat);
         near_miss(word, rivals.map(|(name, _)| *name))
     }
 }
@@ -56,8 +56,8 @@ impl Letters {
         Self { bits, count }
     }
 
-    /// Each letter that only one of them has takes an edit.
-    fn best_likeness(self, other: Self) -> f64 {
+    /// An upper bound on their similarity: each letter that only one of them has takes an edit.
+    fn similarity_bound(self, other: Self) -> f64 {
         let only = [self.bits & !other.bits, other.bits & !self.bits].map(u128::count_ones);
         let longest = self.count.max(other.count).max(1);
         let likeness = 1.0 - f64::from(only[0].max(only[1])) / f64::from(longest);

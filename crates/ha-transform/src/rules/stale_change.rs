@@ -43,7 +43,7 @@ fn of_releases<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     reports.collect()
 }
 
-/// A run with no policy keeps it.
+/// Recorded fields that the resource map no longer writes. A run with no policy keeps them.
 fn of_custom_resources<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     let reports = input.inventory.sources.outdated().filter_map(|(resource, fields)| {
         let first = fields.first()?;
@@ -152,7 +152,7 @@ pub(crate) fn stale_patches(file: String, purpose: Purpose, policy: &Policy) -> 
     }
 }
 
-/// Pods that run today would go, which nobody should learn from the cluster.
+/// A note for a fix that lowers a count, since applying it stops running pods.
 fn lowering(context: &WorkloadContext<'_, '_>, revision: &Revision) -> Option<String> {
     let is_count = context.workload.declaration.is_count(&revision.field);
     let count = |value: &Option<Value>| value.as_ref()?.read::<u32>().ok();
@@ -166,7 +166,7 @@ fn lowering(context: &WorkloadContext<'_, '_>, revision: &Revision) -> Option<St
     }
 }
 
-/// For such a file in a kustomization that another has since taken in.
+/// For generated patches in a kustomization that has since become the base of another.
 pub(crate) fn stranded_patches(file: String, policy: &Policy) -> Finding {
     Finding {
         message: "an earlier run generated them for a root that is now a base, so they are no \

@@ -3,7 +3,7 @@ use kustomize_krm::{Path, Resource, Severity};
 use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::kube::pod::PodSpec;
 use crate::kube::{DaemonStrategy, WorkloadKind};
-use crate::plan::{Crowding, Intent, crowding};
+use crate::plan::{Intent, SurgeObstacle, surge_obstacle};
 use crate::policy::resource_map::Writable;
 use crate::report::Part;
 
@@ -29,9 +29,9 @@ anti-affinity would cause the fault.",
 
 fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let (plan, workload) = (context.plan, context.workload);
-    let crowded = crowding(&plan.subject, &plan[Part::Spread]);
+    let obstacle = surge_obstacle(&plan.subject, &plan[Part::Spread]);
     let report = |message: String| context.report(Path::new(["spec", "strategy"]), message);
-    let no_place = |why: Crowding| {
+    let no_place = |why: SurgeObstacle| {
         let mut report = report(format!(
             "{why}, so at {} a surge pod may find no place and the rollout never ends",
             plan.scale
@@ -41,7 +41,7 @@ fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             .extend(plan.subject.no_surge_capacity.map(str::to_owned));
         report
     };
-    if let ([Intent::FreePods(_)], Some(why)) = (plan[Part::Rollout].intents(), crowded) {
+    if let ([Intent::FreePods(_)], Some(why)) = (plan[Part::Rollout].intents(), obstacle) {
         return context.report_on(&plan[Part::Rollout], || no_place(why));
     }
     let pods = plan.scale.floor.resolved().filter(|pods| *pods > 0);
@@ -60,21 +60,21 @@ fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             .advise("use `Recreate`, as `role: singleton` does")
             .severity(Severity::Warning)
     };
-    let mut report = match (plan.subject.judgement.leader_only(), crowded) {
+    let mut report = match (plan.subject.judgement.leader_only(), obstacle) {
         (Some(software), _) => recreate(report(format!(
             "a new pod of {} is not Ready until the old one goes, and its rollout waits for that \
              first",
             software.name
         ))),
-        (_, Some(Crowding::Volume)) => recreate(report(
+        (_, Some(SurgeObstacle::Volume)) => recreate(report(
             "its rollout starts a new pod first, which on another node waits for ever for the \
              volume that the old one holds"
                 .into(),
         )),
-        (_, Some(why @ Crowding::NoRoom)) => no_place(why)
+        (_, Some(why @ SurgeObstacle::NoCapacity)) => no_place(why)
             .advise("set `maxUnavailable: 1`, or make room")
             .severity(Severity::Warning),
-        (_, Some(why @ (Crowding::HostPorts | Crowding::AntiAffinity))) => {
+        (_, Some(why @ (SurgeObstacle::HostPorts | SurgeObstacle::AntiAffinity))) => {
             match plan.subject.usable_node_count() {
                 None => no_place(why).advise(
                     "set `maxUnavailable: 1`, unless there are always more nodes than replicas",
@@ -85,11 +85,11 @@ fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
                     .severity(Severity::Warning),
             }
         }
-        // The rehearsal has found one to spare, or it would have said that there is no room.
-        (_, Some(Crowding::Device)) if describes_device(context) => return Vec::new(),
-        (_, Some(why @ Crowding::Device)) => no_place(why)
+        // The simulation found a spare device, or the obstacle would be `NoCapacity`.
+        (_, Some(SurgeObstacle::Device)) if describes_device(context) => return Vec::new(),
+        (_, Some(why @ SurgeObstacle::Device)) => no_place(why)
             .advise("set `maxUnavailable: 1`, unless there is always such a device to spare"),
-        (_, Some(Crowding::AntiAffinityByRevision) | None) => return Vec::new(),
+        (_, Some(SurgeObstacle::AntiAffinityByRevision) | None) => return Vec::new(),
     };
     if !workload.declaration.has_field(Writable::Rollout) {
         report.remedy =

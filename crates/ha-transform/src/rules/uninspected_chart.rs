@@ -70,7 +70,7 @@ fn remedy(why: Option<&Unavailable>, source: &ChartSource) -> &'static str {
     }
 }
 
-/// Those that are not read as releases at all.
+/// Resources that install a chart but are not read as releases, such as an ApplicationSet.
 fn of_others<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     let is_read = |resource| {
         input

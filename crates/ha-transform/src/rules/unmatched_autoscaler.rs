@@ -57,7 +57,7 @@ fn missing_target<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         .collect()
 }
 
-/// Its controller looks the kind up in that group, whatever the version.
+/// The autoscaler looks its target up in the group of `apiVersion`, and ignores the version.
 fn wrong_group<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let workload = context.workload;
     let target = workload.rollout().unwrap_or(workload.resource);

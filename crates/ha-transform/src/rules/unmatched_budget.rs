@@ -97,8 +97,8 @@ fn report<'m>(input: &InputContext<'_, 'm>, budget: &Budget<'m>) -> Option<Repor
     )
 }
 
-/// It has the budget's name, or has the labels on itself instead of on its pods, or has them in
-/// another namespace.
+/// Whether the budget was probably meant for `workload`: it has the budget's name, has the labels on
+/// itself instead of on its pods, or is selected but for its namespace.
 fn is_meant(workload: &Workload<'_>, budget: &Budget<'_>, selector: &Selector) -> bool {
     let (resource, name) = (workload.resource, budget.resource.name());
     let is_namesake = resource.name() == name.trim_end_matches("-pdb");

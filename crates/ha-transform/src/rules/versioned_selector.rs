@@ -18,7 +18,7 @@ reported. It is an info where the value, such as `v1` or `stable`, may name a tr
 
 fn versioned_selector<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let (workload, plan) = (context.workload, context.plan);
-    // Such a rollout has a gap anyway.
+    // A rollout that stops every pod leaves the Service without endpoints anyway.
     let stops_all = if workload.replaces_in_turn() {
         !plan.scale.may_run_several()
     } else {

@@ -10,17 +10,17 @@ use crate::rules::{InputContext, Report};
 /// What a missing field stands for.
 #[derive(Clone, Copy)]
 enum Missing {
-    Nothing,
+    Empty,
     Default(&'static str),
     /// The cluster fills it in, so nothing can be said.
     Assigned,
 }
 
 const FIELDS: &[(&str, &[&str], Missing)] = &[
-    ("Deployment", &["spec", "selector"], Missing::Nothing),
-    ("DaemonSet", &["spec", "selector"], Missing::Nothing),
-    ("StatefulSet", &["spec", "selector"], Missing::Nothing),
-    ("StatefulSet", &["spec", "serviceName"], Missing::Nothing),
+    ("Deployment", &["spec", "selector"], Missing::Empty),
+    ("DaemonSet", &["spec", "selector"], Missing::Empty),
+    ("StatefulSet", &["spec", "selector"], Missing::Empty),
+    ("StatefulSet", &["spec", "serviceName"], Missing::Empty),
     (
         "StatefulSet",
         &["spec", "podManagementPolicy"],
@@ -29,12 +29,12 @@ const FIELDS: &[(&str, &[&str], Missing)] = &[
     (
         "StatefulSet",
         &["spec", "volumeClaimTemplates"],
-        Missing::Nothing,
+        Missing::Empty,
     ),
     (
         "PersistentVolumeClaim",
         &["spec", "accessModes"],
-        Missing::Nothing,
+        Missing::Empty,
     ),
     (
         "PersistentVolumeClaim",
@@ -54,30 +54,26 @@ const FIELDS: &[(&str, &[&str], Missing)] = &[
     (
         "PersistentVolume",
         &["spec", "csi", "volumeHandle"],
-        Missing::Nothing,
+        Missing::Empty,
     ),
     (
         "PersistentVolume",
         &["spec", "hostPath", "path"],
-        Missing::Nothing,
+        Missing::Empty,
     ),
     (
         "PersistentVolume",
         &["spec", "local", "path"],
-        Missing::Nothing,
+        Missing::Empty,
     ),
-    (
-        "PersistentVolume",
-        &["spec", "nfs", "path"],
-        Missing::Nothing,
-    ),
+    ("PersistentVolume", &["spec", "nfs", "path"], Missing::Empty),
     (
         "PersistentVolume",
         &["spec", "nfs", "server"],
-        Missing::Nothing,
+        Missing::Empty,
     ),
-    ("StorageClass", &["provisioner"], Missing::Nothing),
-    ("StorageClass", &["parameters"], Missing::Nothing),
+    ("StorageClass", &["provisioner"], Missing::Empty),
+    ("StorageClass", &["parameters"], Missing::Empty),
     (
         "StorageClass",
         &["reclaimPolicy"],
@@ -89,8 +85,8 @@ const FIELDS: &[(&str, &[&str], Missing)] = &[
         Missing::Default("Immediate"),
     ),
     ("Service", &["spec", "clusterIP"], Missing::Assigned),
-    ("RoleBinding", &["roleRef", "name"], Missing::Nothing),
-    ("ClusterRoleBinding", &["roleRef", "name"], Missing::Nothing),
+    ("RoleBinding", &["roleRef", "name"], Missing::Empty),
+    ("ClusterRoleBinding", &["roleRef", "name"], Missing::Empty),
     ("Secret", &["type"], Missing::Default("Opaque")),
 ];
 const SIZE: [&str; 4] = ["spec", "resources", "requests", "storage"];
@@ -124,7 +120,7 @@ fn changes(old: Resource<'_>, new: Resource<'_>) -> Vec<(&'static [&'static str]
     let is_changed = |keys: &[&str], missing| {
         let [old, new] =
             [old, new].map(
-                |resource| match (essence(resource.get(keys), keys), missing) {
+                |resource| match (normalized(resource.get(keys), keys), missing) {
                     (value, Missing::Default(default)) if value.is_blank() => Some(default.into()),
                     (value, Missing::Assigned) if value.is_blank() => None,
                     (value, _) => Some(if value.is_blank() { Value::Null } else { value }),
@@ -132,11 +128,11 @@ fn changes(old: Resource<'_>, new: Resource<'_>) -> Vec<(&'static [&'static str]
             );
         old.zip(new).is_some_and(|(old, new)| old != new)
     };
-    let is_frozen = old.get(&["immutable"]).read() == Ok(true);
+    let is_immutable = old.get(&["immutable"]).read() == Ok(true);
     let frozen: [&'static [&'static str]; 3] = [&["data"], &["binaryData"], &["stringData"]];
     let frozen = frozen
         .into_iter()
-        .filter(|_| is_frozen && !new.has(&["sops"]))
+        .filter(|_| is_immutable && !new.has(&["sops"]))
         .map(|keys| (keys, Missing::Assigned));
     let listed = FIELDS
         .iter()
@@ -153,7 +149,7 @@ fn changes(old: Resource<'_>, new: Resource<'_>) -> Vec<(&'static [&'static str]
     if new.kind() == "PersistentVolumeClaim" && is.is_some() && is < was {
         changes.push((&SIZE, "cannot shrink"));
     }
-    if is_frozen && new.get(&["immutable"]).read() != Ok(true) && !new.has(&["sops"]) {
+    if is_immutable && new.get(&["immutable"]).read() != Ok(true) && !new.has(&["sops"]) {
         changes.push((&["immutable"], "cannot be changed"));
     }
     let is_headless = |service: Resource<'_>| service.text(&["spec", "clusterIP"]) == Some("None");
@@ -165,8 +161,8 @@ fn changes(old: Resource<'_>, new: Resource<'_>) -> Vec<(&'static [&'static str]
     changes
 }
 
-/// Without the differences of spelling, and of what the API fills in, that it does not count.
-fn essence(value: Value, keys: &[&str]) -> Value {
+/// The value without the differences that the API ignores: spelling, and its own defaults.
+fn normalized(value: Value, keys: &[&str]) -> Value {
     let of_template = |template: &Value| {
         let at = |keys: &[&str]| {
             template

@@ -61,18 +61,17 @@ fn deleted_claims<'m>(context: &WorkloadContext<'_, 'm>, live: Resource<'m>) -> 
 
 fn resized_quorum<'m>(context: &WorkloadContext<'_, 'm>, live: Resource<'m>) -> Option<Report<'m>> {
     let (was, is) = resize(context, live)?;
-    (context.plan.subject.judgement.role == Role::Quorum && was > 0 && was.abs_diff(is) > 1).then(
-        || {
-            context.report_count(format!(
-            "it goes from {was} to {is} members in one step, which can lose the majority"
-        ))
-        .see(live, &Path::new(["spec", "replicas"]), "what is live")
-        .advise(
-            "change it by one member at a time, and register or remove each as the software \
-             requires",
-        )
-        },
-    )
+    let is_quorum = context.plan.subject.judgement.role == Role::Quorum;
+    (is_quorum && was > 0 && was.abs_diff(is) > 1).then(|| {
+        let message =
+            format!("it goes from {was} to {is} members in one step, which can lose the majority");
+        let remedy = "change it by one member at a time, and register or remove each as the \
+                      software requires";
+        context
+            .report_count(message)
+            .see(live, &Path::new(["spec", "replicas"]), "what is live")
+            .advise(remedy)
+    })
 }
 
 fn dropped_replicas<'m>(
