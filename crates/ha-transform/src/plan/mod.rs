@@ -85,10 +85,7 @@ impl<'a, 'm> Plan<'a, 'm> {
         let mut plan = Self {
             scale: workload.scale(),
             decisions: ByPart::new(|_| Decision::leave(KEPT)),
-            pin: subject.unless_blocked(
-                &[Part::Replicas, Part::Rollout],
-                singleton::decide(&subject),
-            ),
+            pin: subject.unless_blocked(&singleton::PARTS, singleton::decide(&subject)),
             revision_keys: subject
                 .unless_blocked(&[Part::Spread], spread::decide_revision_keys(&subject)),
             peers: subject.unless_blocked(

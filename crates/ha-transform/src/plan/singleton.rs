@@ -1,18 +1,36 @@
 //! One replica, `Recreate`, and nothing left that could start a second.
 
 use super::{Decided, Decision, Intent, Subject};
-use crate::inventory::Workload;
+use crate::inventory::{Delegate, Workload};
 use crate::kube::{Count, WorkloadKind};
 use crate::policy::resource_map::Writable;
 use crate::policy::{DeclaredRole, GENERATED_FOR};
 use crate::record::ManagedField;
-use crate::report::{Role, Rule};
+use crate::report::{Part, Role, Rule};
+
+/// The parts that pinning writes.
+pub(super) const PARTS: [Part; 2] = [Part::Replicas, Part::Rollout];
 
 pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
-    let workload = subject.workload;
     if subject.judgement.role != Role::Singleton {
         return Err(Decision::leave("it is not a singleton"));
     }
+    pin(subject)
+}
+
+impl Subject<'_, '_> {
+    /// Whether declaring `role: singleton` would take effect.
+    pub(crate) fn can_be_pinned(&self) -> bool {
+        let workload = self.workload;
+        let is_blocked = |part| workload.blockers.contains_key(part);
+        !matches!(workload.delegate, Some(Delegate::Canary(_)))
+            && !PARTS.iter().any(is_blocked)
+            && pin(self).is_ok()
+    }
+}
+
+fn pin<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
+    let workload = subject.workload;
     if !workload.is_pinned() {
         subject.require_rule(Rule::UnpinnedSingleton)?;
     }

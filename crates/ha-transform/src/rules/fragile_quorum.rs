@@ -117,10 +117,16 @@ fn size<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Report<'m
             .operated()
             .and_then(|own| own.outline().map.advice.as_deref());
         let usual = "run three members, adding one at a time as the software requires";
-        return Some(as_error_if_new(
-            context,
-            report.advise(own.unwrap_or(usual)),
-        ));
+        let mut report = report.advise(own.unwrap_or(usual));
+        if context.workload.declaration.operated().is_none() {
+            report = report.note("each must be set up to join the others, or it runs on its own");
+            if members == 1 && context.plan.subject.judgement.basis != Basis::Declared {
+                report
+                    .remedy
+                    .push_str(", or declare `role: hold` if one is enough");
+            }
+        }
+        return Some(as_error_if_new(context, report));
     }
     members.is_multiple_of(2).then(|| {
         let (fewer, more) = (members - 1, members + 1);
@@ -153,7 +159,7 @@ fn member_list<'m>(context: &WorkloadContext<'_, 'm>, members: u32) -> Option<Re
     let report = context
         .report(membership.field.clone(), message)
         .see_count(context)
-        .advise("make the two agree");
+        .advise("give the setting and `replicas` the same odd count");
     Some(if survived > Some(0) {
         report
     } else {

@@ -2,7 +2,7 @@ use kustomize_krm::Severity;
 
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::report::{Basis, Role};
-use crate::role::EvidenceKind;
+use crate::role::{Evidence, EvidenceKind};
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Info,
@@ -12,16 +12,17 @@ pub(super) const RULE: Definition = Definition {
 Two copies of a database, a scheduler or a controller without leader election do harm that is
 worse than an outage. The finding gives the strongest evidence, and `explain` gives all of it.
 
-Make a second copy safe as the finding suggests, or declare the role: `service` or `controller`
-to scale the workload, `singleton` to pin it, `hold` or `skip` to leave it be.
+Make a second copy safe as the finding suggests. If the manifests cannot show that it is, declare
+`role: service`, or `role: controller` if its copies elect a leader. To leave the count as it is,
+declare `role: hold`. `role: singleton` also keeps a rollout from starting a second pod.
 
 It also reports a held workload that an earlier run raised, where no policy is given to take that
 back. In a repository that is a warning.",
     checks: &[Check::Workload(held_workload)],
 };
 
-const DECLARE: &str =
-    "declare its `role`: service or controller if copies are safe, singleton if not";
+const DECLARE: &str = "declare its `role`: service or controller if copies are safe, hold if not";
+const HOLD: &str = "declare `role: hold`";
 
 fn held_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let (subject, scale) = (&context.plan.subject, &context.plan.scale);
@@ -68,14 +69,7 @@ fn held_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         hold_reason,
         format!("it is left at {scale}, because {}", hold_reason.fact),
     );
-    let mut report = report.advise(match &hold_reason.remedy {
-        Some(remedy) if is_delegated || hold_reason.source.is_some() => remedy.clone(),
-        Some(remedy) => format!("{remedy}, or {DECLARE}"),
-        None if hold_reason.kind == EvidenceKind::Harmful => {
-            "declare it a `singleton` to keep it at one".to_owned()
-        }
-        None => DECLARE.to_owned(),
-    });
+    let mut report = report.advise(next_step(context, hold_reason));
     let is_guarded = context
         .workload
         .declaration
@@ -93,4 +87,33 @@ fn held_workload<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     } else {
         report
     }]
+}
+
+fn next_step(context: &WorkloadContext<'_, '_>, reason: &Evidence<'_>) -> String {
+    let is_harmful = reason.kind == EvidenceKind::Harmful;
+    match reason.remedy.as_deref() {
+        // No role lifts Flagger's hold.
+        Some(remedy) if reason.kind == EvidenceKind::Delegated => {
+            format!("{remedy}; then annotate it `ha-transform.dev/ignore: held-workload`")
+        }
+        Some(remedy) if remedy.contains("`role: hold`") => remedy.to_owned(),
+        Some(remedy) if keeps_the_count(remedy) => format!("{HOLD} to {remedy}"),
+        // Declaring that copies are safe would raise what is known to go wrong.
+        Some(remedy) if is_harmful || reason.source.is_some() => {
+            format!("{remedy}, or {HOLD} to leave it as it is")
+        }
+        Some(remedy) => format!("{remedy}, or {DECLARE}"),
+        None if is_harmful && context.plan.subject.can_be_pinned() => {
+            "declare `role: singleton` to keep it at one".to_owned()
+        }
+        None if is_harmful => format!("{HOLD} to leave it as it is"),
+        None => DECLARE.to_owned(),
+    }
+}
+
+/// Where software has no safe second copy, its row in `known.yaml` advises against one.
+pub(super) fn keeps_the_count(remedy: &str) -> bool {
+    ["keep one replica", "leave the "]
+        .iter()
+        .any(|start| remedy.starts_with(start))
 }

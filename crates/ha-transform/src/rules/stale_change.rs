@@ -43,7 +43,7 @@ fn of_releases<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     reports.collect()
 }
 
-/// Recorded fields that the resource map no longer writes. A run with no policy keeps them.
+/// Recorded fields that a custom resource would no longer be given. A run with no policy keeps them.
 fn of_custom_resources<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     let reports = input.inventory.sources.outdated().filter_map(|(resource, fields)| {
         let first = fields.first()?;

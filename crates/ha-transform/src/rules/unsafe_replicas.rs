@@ -12,8 +12,8 @@ pub(super) const RULE: Definition = Definition {
 Its leader election is off, its pods share a ReadWriteOnce claim, or its software supports one
 copy only. Such copies race, repeat work or never become Ready. An autoscaler's ceiling counts.
 
-No count is ever lowered without being asked. Make the copies safe, or declare the workload a
-`singleton`.",
+No count is ever lowered without being asked. Make the copies safe, or declare
+`role: singleton`, which sets one replica and removes the autoscaler.",
     checks: &[Check::Workload(unsafe_replicas)],
 };
 
@@ -28,7 +28,11 @@ fn unsafe_replicas<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let harm =
         harms.find(|harm| scale.may_run_several() && !(is_overruled && harm.source.is_some()));
     let report = harm.map(|harm| {
-        let pin = "declare it a `singleton`";
+        let pin = if context.plan.subject.can_be_pinned() {
+            "declare `role: singleton`, which cuts it to one replica"
+        } else {
+            "cut it to one replica with no autoscaler, and declare `role: hold`"
+        };
         let remedy = harm
             .remedy
             .as_ref()

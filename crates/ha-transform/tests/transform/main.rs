@@ -24,6 +24,7 @@ mod inference;
 mod listings;
 mod members;
 mod never_silent;
+mod next_steps;
 mod node_ties;
 mod object_plans;
 mod operator_budgets;
