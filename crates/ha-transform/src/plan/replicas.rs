@@ -171,7 +171,7 @@ fn set_floor<'m>(
         );
         return Err(Decision::blocked(
             cause,
-            format!("give it a floor of {wanted} and a ceiling no lower"),
+            format!("set the autoscaler's minimum to {wanted}, and its maximum no lower"),
         ));
     }
     Ok(Decision::Change(vec![Intent::SetFloor(capped)]))

@@ -331,5 +331,5 @@ fn serving_a_webhook_does_not_show_that_the_controller_beside_it_can_scale() {
     .concat();
     run("", &objects)
         .is_unchanged()
-        .reports("warning[lone-webhook]", "once that is safe");
+        .reports("info[lone-webhook]", "leader election");
 }

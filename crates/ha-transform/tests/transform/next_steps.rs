@@ -75,3 +75,82 @@ fn a_lone_broker_is_acknowledged_by_a_hold() {
     run("", &objects).reports("warning[fragile-quorum]", "`role: hold` if one is enough");
     run(&entry("role: hold"), &objects).has_no_warning();
 }
+
+/// A controller that is held for want of leader election, and what calls it.
+fn called(controller: Object, caller: Object) -> Vec<Object> {
+    [
+        with_access(controller, WRITES_WIDGETS),
+        vec![service(), caller],
+    ]
+    .concat()
+}
+
+#[test]
+fn each_way_out_of_a_held_webhook_works() {
+    let held = check(&called(web(), webhook()));
+    held.has_no_warning();
+    assert_notes(&held, "lone-webhook", "shows no leader election");
+    let lenient =
+        webhook().with("webhooks: [{failurePolicy: Ignore, clientConfig: {service: {name: web}}}]");
+    for (step, controller, caller) in [
+        (
+            "turn on its leader election",
+            web().container("args: [--leader-elect]"),
+            webhook(),
+        ),
+        (
+            "`role: controller`",
+            web().annotated("role: controller"),
+            webhook(),
+        ),
+        ("`failurePolicy: Ignore`", web(), lenient),
+        (
+            "ignore: lone-webhook",
+            web().annotated("ignore: lone-webhook"),
+            webhook(),
+        ),
+    ] {
+        held.reports("info[lone-webhook]", step);
+        run("", &called(controller, caller))
+            .then("")
+            .is_silent_on("lone-webhook")
+            .has_no_warning();
+    }
+}
+
+#[test]
+fn a_webhook_that_a_person_keeps_at_one_is_an_info() {
+    let objects = [web(), service(), webhook()];
+    run(&entry("role: hold"), &objects).reports("info[lone-webhook]", "`role: service`");
+    let pinned = run(&entry("role: singleton"), &objects);
+    pinned.has_no_warning();
+    assert_does_not_advise(&pinned, "lone-webhook", "role");
+}
+
+#[test]
+fn a_declared_hold_must_go_as_well_as_its_cause() {
+    let electing = || web().container("args: [--leader-elect]");
+    run("", &called(web().annotated("role: hold"), webhook()))
+        .reports("info[lone-webhook]", "and remove `role: hold`");
+    run("", &called(electing().annotated("role: hold"), webhook())).is_unchanged();
+    run("", &called(electing(), webhook())).has("spec.replicas", "2");
+}
+
+#[test]
+fn an_api_service_has_no_failure_policy() {
+    let api = object("apiregistration.k8s.io/v1", "APIService", "v1.example.com")
+        .spec("service: {name: web}");
+    assert_does_not_advise(&check(&called(web(), api)), "lone-webhook", "failurePolicy");
+}
+
+#[test]
+fn a_webhook_that_could_be_raised_is_told_what_is_in_the_way() {
+    let objects = [web(), service(), webhook()];
+    run(&entry("replicas: 1"), &objects)
+        .reports("warning[lone-webhook]", "is declared for it to 2");
+    run(&entry("replicas: 2"), &objects).has_no_warning();
+
+    let scaled = |bounds| run("", &[web(), service(), webhook(), hpa(bounds)]);
+    scaled("maxReplicas: 1").reports("warning[lone-webhook]", "minimum to 2");
+    scaled("minReplicas: 2, maxReplicas: 2").is_silent_on("lone-webhook");
+}
