@@ -55,7 +55,8 @@ fn text_shows_both_sides_of_a_conflict_and_the_next_step() {
         6 |   replicas: 1
           |   ----------- Deployment web: 1 replica
           |
-          = help: use `maxUnavailable: 1`
+          = help: use `maxUnavailable: 1` in place of `minAvailable`
+          = note: with one replica, a drain then stops it until its new pod is Ready
 
         1 workload checked: 1 warning, 1 info
     "};
@@ -134,9 +135,9 @@ fn json_has_the_documented_fields() {
         "severity": "warning",
         "message": "`minAvailable: 1` allows no eviction at 1 replica, so the nodes of Deployment web cannot be drained",
         "fixable": false,
-        "remedy": "use `maxUnavailable: 1`",
+        "remedy": "use `maxUnavailable: 1` in place of `minAvailable`",
         "changes": [],
-        "notes": [],
+        "notes": ["with one replica, a drain then stops it until its new pod is Ready"],
         "resource": {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "namespace": null, "name": "web"},
         "field": "spec.minAvailable",
         "file": "app/my budget.yaml",

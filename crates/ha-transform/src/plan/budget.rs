@@ -170,6 +170,11 @@ impl Subject<'_, '_> {
                 && self.judgement.leader_only().is_none())
     }
 
+    /// Whether `ineffective-budget` reports that the API rejects the budget.
+    pub(crate) fn is_reported_as_rejected(&self, budget: &Budget<'_>) -> bool {
+        budget.rejection.is_some() && self.minds(Rule::IneffectiveBudget, budget.resource)
+    }
+
     fn suitable(&self, limit: Limit, scale: &Scale) -> Limit {
         if self.suits(&limit, scale) {
             limit

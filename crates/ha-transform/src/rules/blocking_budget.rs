@@ -14,8 +14,9 @@ A node that runs one of its pods can never be drained, so upgrades and scale-dow
 budget is judged at the autoscaler's floor, with percentages rounded up as Kubernetes rounds
 them: `minAvailable: 51%` of two is two.
 
-Use `maxUnavailable: 1`. Your own budget is changed only by a `budget` in an entry for its
-workload, but raising the count may be all that it needs.
+Use `maxUnavailable: 1` as its only limit, or run more replicas. A PodDisruptionBudget that you
+wrote is changed only if the policy's entry for its workload sets `budget`. One that the API rejects
+is reported as `ineffective-budget` instead.
 
 An operator's own budget counts too. Some never let the only instance of a database go.
 
@@ -33,7 +34,9 @@ fn blocking_budget<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         .subject
         .inventory
         .budgets_of(context.workload)
-        .filter(|budget| !plan.replaces(budget.resource));
+        .filter(|budget| {
+            !plan.replaces(budget.resource) && !plan.subject.is_reported_as_rejected(budget)
+        });
     let reports = budgets.flat_map(|budget| match blockage(context, budget, &plan.scale) {
         Some(report) => vec![report],
         None => context.fixed_by_count(blockage(context, budget, &context.workload.scale())),
@@ -108,13 +111,24 @@ fn blockage<'m>(
     let remedy = if context.plan.subject.judgement.leader_only().is_some() {
         "remove the budget"
     } else {
-        advice.unwrap_or("use `maxUnavailable: 1`")
+        advice.unwrap_or(allow_one_eviction(budget.limit.as_ref()))
     };
-    Some(
-        Report::new(budget.resource, field, message)
-            .see_count(context)
-            .advise(remedy),
-    )
+    let report = Report::new(budget.resource, field, message)
+        .see_count(context)
+        .advise(remedy);
+    Some(if pods_under(context, budget, pods) == 1 {
+        report.note("with one replica, a drain then stops it until its new pod is Ready")
+    } else {
+        report
+    })
+}
+
+/// The API rejects a budget that has both limits, so `minAvailable` has to go.
+pub(super) fn allow_one_eviction(limit: Option<&Limit>) -> &'static str {
+    match limit {
+        Some(Limit::MinAvailable(_)) => "use `maxUnavailable: 1` in place of `minAvailable`",
+        Some(Limit::MaxUnavailable(_)) | None => "use `maxUnavailable: 1`",
+    }
 }
 
 /// Its own `pods`, and the most that the floors of the other workloads under `budget` may come to.

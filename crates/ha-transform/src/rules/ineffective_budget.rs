@@ -1,5 +1,6 @@
 use kustomize_krm::{Path, Severity};
 
+use super::blocking_budget::allow_one_eviction;
 use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::inventory::Budget;
 use crate::kube::Limit;
@@ -47,7 +48,11 @@ fn lets_all_go<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             Path::new(["spec", limit.key()]),
             message(limit),
         );
-        Some(report.see_count(context).advise("use `maxUnavailable: 1`"))
+        Some(
+            report
+                .see_count(context)
+                .advise(allow_one_eviction(Some(limit))),
+        )
     };
     let budgets = subject.inventory.budgets_of(context.workload);
     budgets.filter_map(report).collect()
@@ -60,9 +65,39 @@ fn rejected<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
             "the API rejects it, so it protects nothing: {}",
             rejection.cause
         );
-        Some(
-            Report::new(budget.resource, rejection.field.clone(), message).advise(rejection.remedy),
-        )
+        let report =
+            Report::new(budget.resource, rejection.field.clone(), message).advise(rejection.remedy);
+        Some(if rejection.field == Path::new(["apiVersion"]) {
+            with_pitfalls_of_v1(input, budget, report)
+        } else {
+            report
+        })
     });
     reports.collect()
+}
+
+/// A budget that is only moved to `policy/v1` starts to apply, and may then block drains.
+fn with_pitfalls_of_v1<'m>(
+    input: &InputContext<'_, 'm>,
+    budget: &Budget<'m>,
+    mut report: Report<'m>,
+) -> Report<'m> {
+    if budget.selector.is_none() {
+        report.remedy.push_str(", and give it a selector");
+        return report.note("in `policy/v1` an empty selector selects every pod in the namespace");
+    }
+    let floors = input
+        .inventory
+        .workloads_under(budget)
+        .map(|own| own.scale().floor.resolved().unwrap_or(u32::MAX));
+    let pods = floors.fold(0, u32::saturating_add);
+    let blocks =
+        |limit: &&Limit| (1..u32::MAX).contains(&pods) && limit.evictions_allowed(pods) == Some(0);
+    let Some(limit) = budget.limit.as_ref().filter(blocks) else {
+        return report;
+    };
+    report.remedy = format!("{}, and {}", report.remedy, allow_one_eviction(Some(limit)));
+    report.note(format!(
+        "once it is accepted, `{limit}` allows no eviction at the present count"
+    ))
 }

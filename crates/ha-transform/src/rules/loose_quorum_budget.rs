@@ -1,5 +1,6 @@
 use kustomize_krm::{Path, Severity};
 
+use super::blocking_budget::allow_one_eviction;
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::kube::majority;
 use crate::plan::Intent;
@@ -53,7 +54,7 @@ fn loose_quorum_budget<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>>
             return Some(
                 Report::new(budget.resource, Path::new(["spec", limit.key()]), message)
                     .see_count(context)
-                    .advise("use `maxUnavailable: 1`"),
+                    .advise(allow_one_eviction(Some(limit))),
             );
         }
         let field = ["spec", "unhealthyPodEvictionPolicy"];

@@ -54,7 +54,7 @@ fn report<'m>(input: &InputContext<'_, 'm>, budget: &Budget<'m>) -> Option<Repor
     let Some(selector) = &budget.selector else {
         return Some(
             report("it has no selector, so it selects no pods".into())
-                .advise("give it one")
+                .advise("give it the `selector` of the workload that it is to protect")
                 .severity(Severity::Warning),
         );
     };

@@ -154,3 +154,40 @@ fn a_webhook_that_could_be_raised_is_told_what_is_in_the_way() {
     scaled("maxReplicas: 1").reports("warning[lone-webhook]", "minimum to 2");
     scaled("minReplicas: 2, maxReplicas: 2").is_silent_on("lone-webhook");
 }
+
+#[test]
+fn a_limit_is_replaced_and_not_joined_by_another() {
+    for (rule, workload, limit) in [
+        ("blocking-budget", web(), "minAvailable: 2"),
+        ("ineffective-budget", web(), "minAvailable: 0"),
+        ("loose-quorum-budget", quorum(3), "minAvailable: 1"),
+    ] {
+        run("", &[workload.clone(), pdb(limit)]).reports(
+            &format!("warning[{rule}]"),
+            "`maxUnavailable: 1` in place of `minAvailable`",
+        );
+        run("", &[workload, pdb("maxUnavailable: 1")]).has_no_warning();
+    }
+}
+
+#[test]
+fn a_rejected_budget_blocks_nothing_and_is_not_to_be_revived_as_it_is() {
+    let beta = |limit| pdb(limit).with("apiVersion: policy/v1beta1");
+    let objects = [web(), beta("maxUnavailable: 0")];
+    run("", &objects).is_silent_on("blocking-budget").reports(
+        "warning[ineffective-budget]",
+        "use `policy/v1`, and use `maxUnavailable: 1`",
+    );
+    run("", &[web(), pdb("maxUnavailable: 1")]).has_no_warning();
+    for policy in [
+        "cluster: {kubernetesVersion: '1.24'}",
+        "rules: {ineffective-budget: ignore}",
+    ] {
+        run(policy, &objects).reports("warning[blocking-budget]", "allows no eviction");
+    }
+
+    let sound = run("", &[web(), beta("maxUnavailable: 1")]);
+    assert_does_not_advise(&sound, "ineffective-budget", "maxUnavailable");
+    let unselective = run("", &[web(), beta("maxUnavailable: 1").spec("selector: {}")]);
+    unselective.reports("warning[ineffective-budget]", "and give it a selector");
+}
