@@ -70,12 +70,10 @@ fn in_settings(subject: &Subject<'_, '_>) -> Vec<u32> {
         let ports = addresses
             .flat_map(|addresses| addresses.split([',', ' ', '\n', ';']))
             // What stands in brackets is an IPv6 address.
-            .flat_map(|address| {
-                address
-                    .rsplit(']')
-                    .take(1)
-                    .flat_map(|rest| rest.split(':').skip(1))
-            })
+            .filter_map(|address| address.rsplit(']').next())
+            // Bitnami's ZooKeeper puts the member's id after `::`.
+            .filter_map(|address| address.split("::").next())
+            .flat_map(|address| address.split(':').skip(1))
             .filter_map(|port| port.trim_end_matches('/').parse::<u16>().ok());
         numbers.extend(ports.map(u32::from));
     }

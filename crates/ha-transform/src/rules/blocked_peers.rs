@@ -3,7 +3,7 @@ use kustomize_krm::{Path, Severity};
 use super::{Check, Definition, Report, WorkloadContext};
 use crate::kube::network_policy::{Direction, Passage};
 use crate::plan::PeerTraffic;
-use crate::report::Role;
+use crate::report::{Basis, Role};
 use crate::write::peer_policy_by_hand;
 
 pub(super) const RULE: Definition = Definition {
@@ -76,7 +76,7 @@ fn blockage<'m>(
         );
         return vec![
             report(message)
-                .advise("check it against the cluster")
+                .advise("check in the cluster that the members can connect to each other")
                 .severity(Severity::Info),
         ];
     }
@@ -90,12 +90,16 @@ fn blockage<'m>(
     let reports = match &peer_traffic.remedy {
         Err(why) => vec![
             blocked()
-                .advise("admit the members in a policy of your own")
+                .advise("admit the members in a NetworkPolicy of your own")
                 .note(format!("none is written, because {why}")),
         ],
         Ok(policy) if context.plan.peers.intents().is_empty() => {
+            let step = match context.plan.subject.judgement.basis {
+                Basis::Declared => "add this NetworkPolicy yourself",
+                _ => "declare `role: quorum` to have this added, or add it yourself",
+            };
             vec![blocked().advise(format!(
-                "declare `role: quorum` to have this added, or add it yourself: {}",
+                "{step}: {}",
                 peer_policy_by_hand(context.workload, policy)
             ))]
         }

@@ -191,3 +191,19 @@ fn a_rejected_budget_blocks_nothing_and_is_not_to_be_revived_as_it_is() {
     let unselective = run("", &[web(), beta("maxUnavailable: 1").spec("selector: {}")]);
     unselective.reports("warning[ineffective-budget]", "and give it a selector");
 }
+
+#[test]
+fn a_members_id_is_no_port_to_open() {
+    let servers = "a:2888:3888::1 b:2888:3888::2 c:2888:3888::3";
+    let set = stateful_web()
+        .spec("replicas: 3")
+        .container(&format!("env: [{{name: ZOO_SERVERS, value: '{servers}'}}]"));
+    let admitting = |ports: &str| {
+        let policy = object("networking.k8s.io/v1", "NetworkPolicy", "web").spec(&format!(
+            "podSelector: {{}}, ingress: [{{ports: [{ports}]}}]"
+        ));
+        check(&[set.clone(), policy])
+    };
+    admitting("{port: 2888}").reports("warning[blocked-peers]", "on port 3888, because");
+    admitting("{port: 2888}, {port: 3888}").is_silent_on("blocked-peers");
+}
