@@ -65,7 +65,14 @@ fn insufficient_sleep<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> 
         .load_balancer
         .filter(|(own, _)| own.delay() > shortest);
     let balancer = balancer.map(|(balancer, router)| {
-        report(format!(
+let delay = balancer.delay();
+let is_the_policys = |own: &Container| sleep_of(own) == Some(shortest) && context.plan.new_sleep(&own.name).is_some();
+let step = if workload.pod.containers.iter().any(is_the_policys) {
+format!("set `shutdown.sleepSeconds` to {delay} for it in the policy")
+} else {
+format!("sleep {delay} s in its preStop hook, and add {} s to `terminationGracePeriodSeconds`", delay - shortest)
+};
+report(format!(
             "{balancer} may go on sending requests after its sleep of {shortest} s"
         ))
         .see(
@@ -73,10 +80,7 @@ fn insufficient_sleep<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> 
             &Path::new(["metadata", "name"]),
             "has pods as its targets",
         )
-        .advise(format!(
-            "sleep {} s, and lengthen the grace period by as much",
-            balancer.delay()
-        ))
+        .advise(step)
     });
     proxy.into_iter().chain(balancer).collect()
 }

@@ -65,8 +65,11 @@ fn autoscaler_without_requests<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Rep
             &Path::new(["spec"]),
             format!("scales by {resource}"),
         );
+        let containers = metric
+            .container
+            .map_or("every container", |_| "that container");
         Some(report.advise(format!(
-            "give it a {resource} request, or scale by `AverageValue`"
+            "give {containers} a {resource} request, or scale by `AverageValue`"
         )))
     });
     report.into_iter().collect()

@@ -12,11 +12,11 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: false,
     summary: "In a running cluster, one node has all of a workload's Ready pods, or a quorum's majority",
     documentation: "\
-Spreading is only a preference unless it is hard, and nothing moves a pod once it runs. After a drain or an
-outage the replicas often share a node, and stay there.
+A spread constraint is only a preference unless it has `DoNotSchedule`, and nothing moves a pod once it
+runs. After a drain or an outage the replicas often share a node, and stay there.
 
-Evict one of them so that it is placed again, and see that the workload has a spread. It is an info where the pods
-have no other node to go to.",
+Evict one of them so that it is placed again, and give the workload a topology spread constraint. It is
+an info where the pods have no other node to go to.",
     checks: &[Check::Workload(co_located_replicas)],
 };
 
@@ -64,11 +64,13 @@ fn co_located_replicas<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>>
     }
     let step = match workload.kind {
         WorkloadKind::StatefulSet => "delete one of those pods if its volume can follow it",
+        // With `Recreate`, a restart would stop them all.
+        _ if workload.strategy.is_recreate() => "delete one of those pods",
         _ => "restart its rollout so that the pods are placed again",
     };
     vec![if context.plan[Part::Spread].intents().is_empty() {
         report.advise(step)
     } else {
-        report.advise(format!("give it a spread, and {step}"))
+        report.advise(format!("give it a topology spread constraint, and {step}"))
     }]
 }

@@ -10,6 +10,15 @@ pub(super) fn switch_to_recreate(deployment: Resource<'_>) -> String {
     )
 }
 
+/// The note for a finding whose next step switches a Deployment to `Recreate`.
+pub(super) fn before_recreate(deployment: Resource<'_>) -> String {
+    format!(
+        "server-side apply cannot switch a live Deployment to Recreate, so run this once \
+         beforehand: `{}`",
+        switch_to_recreate(deployment)
+    )
+}
+
 pub(super) fn edit_last_applied(workload: Resource<'_>) -> String {
     kubectl(&["apply", "edit-last-applied"], workload)
 }

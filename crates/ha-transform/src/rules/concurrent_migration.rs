@@ -52,9 +52,9 @@ fn concurrent_migration<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>
                     container.name
                 );
                 Some(
-                    context
-                        .report(process.field, message)
-                        .advise("run it once in a Job, or under a lock"),
+                    context.report(process.field, message).advise(
+                        "run it once in a Job, or take a lock around it and ignore this rule",
+                    ),
                 )
             });
     reports.take(1).collect()

@@ -13,11 +13,11 @@ pub(super) const RULE: Definition = Definition {
 An overlay's merge adds fields but removes none, so it can leave `Recreate` beside
 `rollingUpdate`, or two handlers in one preStop hook. Also reported are `maxSurge` and
 `maxUnavailable` both at zero, a key in both `matchLabelKeys` and the selector (the Deployment
-is accepted, but none of its pods), a budget with both limits, and an autoscaler's floor above
-its ceiling.
+is accepted, but none of its pods), a budget with both limits, and an autoscaler's `minReplicas`
+above its `maxReplicas`.
 
-In a patch, remove the other field by setting it to `null`. Where one of the pair is an earlier
-run's, a run with a policy takes it out.",
+In a patch, remove the other field by setting it to `null`. If ha-transform wrote one of the pair,
+running it again with a policy takes that one out.",
     checks: &[Check::Workload(conflicting_fields)],
 };
 
@@ -148,7 +148,7 @@ fn budgets_and_autoscaler<'m>(
                 scale.floor, scale.ceiling
             );
             Report::new(autoscaler.resource, autoscaler.floor_path(), message)
-                .advise("raise the ceiling")
+                .advise(format!("raise its maximum to {} or more", scale.floor))
         });
     doubled.chain(inverted)
 }

@@ -82,11 +82,9 @@ fn without_readiness_gate<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'
         &Path::new(["metadata", "name"]),
         "has pods as its targets",
     );
-    vec![
-        report
-            .advise(format!("label its Namespace `{INJECT}: enabled`"))
-            .severity(Severity::Info),
-    ]
+    let unseen = namespace.map_or(", and include that in the input", |_| "");
+    let step = format!("label its Namespace `{INJECT}: enabled`{unseen}");
+    vec![report.advise(step).severity(Severity::Info)]
 }
 
 fn of_daemon_sets<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {

@@ -46,6 +46,7 @@ fn early_volume_binding<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         .map(|class| {
             Report::new(class, Path::new(["volumeBindingMode"]), message)
                 .advise("use `volumeBindingMode: WaitForFirstConsumer`")
+                .note("the field is immutable: delete a live class first, which keeps its volumes")
                 .severity(severity)
         })
         .collect()

@@ -10,15 +10,22 @@ pub(super) const RULE: Definition = Definition {
 A Pending pod protects nothing, holds up its budget's drains, and keeps a Flux layer from becoming
 ready. It is judged where `cluster.nodes` is given or the input has a ResourceQuota.
 
-The workload that is named is only the one that was left over. `ha-transform drill` shows how full
-each node is, and how much comes from added replicas and from request floors.",
+The finding names the workload that was left unscheduled, which need not be the cause.
+`ha-transform drill` shows how full each node is, and how much comes from added replicas and from
+`cluster.requestFloor`.",
     checks: &[Check::Input(over_capacity)],
 };
 
 fn over_capacity<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
-    let reports = input.capacity.unschedulable.iter().map(|(resource, cause)| {
-        Report::new(*resource, Path::new(["metadata", "name"]), cause)
-            .advise("add room, lower requests, or cut a count with a `replicas` entry; `ha-transform drill` shows where the room goes")
-    });
+    let reports = input
+        .capacity
+        .unschedulable
+        .iter()
+        .map(|(resource, cause)| {
+            Report::new(*resource, Path::new(["metadata", "name"]), cause).advise(
+                "add nodes or quota, lower requests, or cut a count with a `replicas` entry; \
+                 `ha-transform drill` shows what takes the room",
+            )
+        });
     reports.collect()
 }

@@ -22,6 +22,12 @@ fn overlong_prestop<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
     let Some(grace) = planned.or(workload.pod.grace_period()) else {
         return Vec::new();
     };
+    // An entry's grace period overwrites the workload's own.
+    let shutdown = context.plan.subject.settings.shutdown();
+    let setting = match planned.and(shutdown) {
+        Some(own) if own.grace_period.is_named() => "`shutdown.gracePeriodSeconds` in its entry",
+        _ => "`terminationGracePeriodSeconds`",
+    };
     let reports = workload.pod.running().filter_map(|(field, container)| {
         let native = container
             .sleep_seconds()
@@ -45,7 +51,7 @@ fn overlong_prestop<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             None => report,
         };
         Some(report.advise(format!(
-            "set `terminationGracePeriodSeconds` to {}",
+            "set {setting} to {}",
             sleep.saturating_add(pod::DEFAULT_GRACE_PERIOD)
         )))
     });

@@ -2,6 +2,7 @@ use kustomize_krm::Severity;
 
 use super::unmatched_spread::spread_constraints;
 use super::{Check, Definition, Report, WorkloadContext};
+use crate::kube::Feature;
 use crate::kube::pod::Strength;
 use crate::plan::{Intent, domains};
 
@@ -10,12 +11,12 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: false,
     summary: "A hard spread constraint can leave a pod Pending during a drain or an outage",
     documentation: "\
-Without `nodeTaintsPolicy: Honor`, a cordoned or tainted node counts as an empty place that the
-next pod must go to. With `minDomains`, no pod is placed beyond the skew while a node or zone is
-missing.
+Without `nodeTaintsPolicy: Honor`, a cordoned or tainted node counts as an empty domain, so
+`maxSkew` can rule out every other node. With `minDomains`, no pod is placed beyond the skew while
+a node or zone is missing.
 
-Add `nodeTaintsPolicy: Honor`, and keep `minDomains` only if a Pending pod is better than a
-doubled one.",
+Add `nodeTaintsPolicy: Honor`, or before Kubernetes 1.26 use `ScheduleAnyway`. Keep `minDomains`
+only if a Pending pod is better than two in one node or zone.",
     checks: &[Check::Workload(rigid_spread)],
 };
 
@@ -31,6 +32,12 @@ fn rigid_spread<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             && !is_restated(&c.topology_key)
             && context.plan.scale.may_run_several()
     });
+    let version = context.plan.subject.settings.policy.version();
+    let skip_cordoned = if version.has(Feature::NodeTaintsPolicy) {
+        "add `nodeTaintsPolicy: Honor`"
+    } else {
+        "use `whenUnsatisfiable: ScheduleAnyway`"
+    };
     let reports = hard.filter_map(|(field, constraint)| {
         let domains = domains(&constraint.topology_key);
         Some(
@@ -57,7 +64,7 @@ fn rigid_spread<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
                              an evicted pod may stay Pending"
                         ),
                     )
-                    .advise("add `nodeTaintsPolicy: Honor`"),
+                    .advise(skip_cordoned),
             },
         )
     });

@@ -12,7 +12,8 @@ pub(super) const RULE: Definition = Definition {
 Once all its pods are down, as after a power cut, the API server cannot ask it about their replacements and
 refuses them, along with every other pod that it matches. More replicas only make that rarer.
 
-Leave its own namespace out with a `namespaceSelector` on `kubernetes.io/metadata.name`. It is an info where
+Leave its own namespace out with a `namespaceSelector` on `kubernetes.io/metadata.name`. If the webhook must see
+other pods there, leave out only its own with an `objectSelector`. It is an info where
 `matchConditions` may leave the pods out, or a label of a Namespace that is not in the input.",
     checks: &[Check::Workload(of_workload), Check::Input(of_daemon_sets)],
 };
@@ -100,7 +101,8 @@ fn report<'m>(
     )
     .see(server, &Path::new(["metadata", "name"]), "serves it")
     .advise(format!(
-        "leave the namespace `{name}` out with a `namespaceSelector` on `{NAME}`"
+        "leave the namespace `{name}` out with a `namespaceSelector` on `{NAME}`, or \
+         only those pods with an `objectSelector`"
     ));
     let mut keys = namespaces.match_expressions.iter().map(|own| &own.key);
     let doubt = match keys.find(|key| *key != NAME && namespace.is_none()) {

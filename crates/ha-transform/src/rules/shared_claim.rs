@@ -13,8 +13,8 @@ pub(super) const RULE: Definition = Definition {
 Only one node can attach the volume. The workloads run only while the scheduler happens to put
 them together, and after a drain one of them may never start.
 
-Give each a claim of its own, use a ReadWriteMany class, or tie them together with a required
-pod affinity.",
+Move the data to a ReadWriteMany claim, or keep the pods on one node with a required pod affinity.
+If they share no files, give each a claim of its own.",
     checks: &[Check::Input(shared_claim)],
 };
 
@@ -54,7 +54,7 @@ fn shared_claim<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
             report
                 .see(first.resource, first_field, "mounts it")
                 .see(second.resource, second_field, "mounts it too")
-                .advise("give each its own claim, or use a ReadWriteMany class"),
+                .advise("use a ReadWriteMany claim or, if they share no files, give each its own"),
         )
     });
     reports.collect()

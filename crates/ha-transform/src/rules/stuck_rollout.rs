@@ -1,6 +1,6 @@
 use kustomize_krm::{Path, Resource, Severity};
 
-use super::{Check, Definition, InputContext, Report, WorkloadContext};
+use super::{Check, Definition, InputContext, Report, WorkloadContext, commands};
 use crate::kube::pod::PodSpec;
 use crate::kube::{DaemonStrategy, WorkloadKind};
 use crate::plan::{Intent, SurgeObstacle, surge_obstacle};
@@ -56,9 +56,12 @@ fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         return Vec::new();
     }
     let recreate = |report: Report<'m>| {
-        report
-            .advise("use `Recreate`, as `role: singleton` does")
-            .severity(Severity::Warning)
+        let mut report =
+            report.advise("use `Recreate` as its `strategy.type`, with no `rollingUpdate`");
+        if workload.declaration.operated().is_none() {
+            report = report.note(commands::before_recreate(workload.resource));
+        }
+        report.severity(Severity::Warning)
     };
     let mut report = match (plan.subject.judgement.leader_only(), obstacle) {
         (Some(software), _) => recreate(report(format!(
@@ -72,7 +75,7 @@ fn stuck_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
                 .into(),
         )),
         (_, Some(why @ SurgeObstacle::NoCapacity)) => no_place(why)
-            .advise("set `maxUnavailable: 1`, or make room")
+            .advise("set `maxUnavailable: 1`, or make room for one more pod")
             .severity(Severity::Warning),
         (_, Some(why @ (SurgeObstacle::HostPorts | SurgeObstacle::AntiAffinity))) => {
             match plan.subject.usable_node_count() {

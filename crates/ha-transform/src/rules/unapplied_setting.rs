@@ -42,7 +42,9 @@ fn unapplied_setting<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
                 format!("what is declared for it is not applied, because {why}"),
             );
             report
-                .advise("change it at its source")
+                .advise(
+                    "remove what is declared, and make the change in whatever creates the workload",
+                )
                 .severity(Severity::Info)
         }
         _ if workload.is_pinned() && is_scaled => {
@@ -67,7 +69,7 @@ fn unapplied_setting<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
                 "{count} is declared for it, but its autoscaler's ceiling is {}",
                 plan.scale.ceiling
             ));
-            report.advise("raise the ceiling")
+            report.advise(format!("raise the autoscaler's maximum to {count}"))
         }
         _ => return Vec::new(),
     };

@@ -14,8 +14,8 @@ pub(super) const RULE: Definition = Definition {
 A controller makes the pods from this resource, and no resource map fits it, so the tool can neither
 see nor harden them.
 
-Set replicas, spread and a budget through the resource's own fields, or give its kind a
-`ResourceMap`.",
+Set replicas, topology spread and a PodDisruptionBudget through the resource's own fields, and
+declare `role: skip` to say that this is done. Or give its kind a `ResourceMap`.",
     checks: &[Check::Input(uninspected_workload)],
 };
 
@@ -32,8 +32,8 @@ fn uninspected_workload<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
                 "its pods".to_owned()
             };
             let remedy = match resource.kind() {
-                "Gateway" => "set its replicas, spread and budget through a `parametersRef`",
-                _ => "set its replicas, spread and budget through its own fields, or write a `ResourceMap`",
+                "Gateway" => "set its replicas, spread and budget through a `parametersRef`, then declare `role: skip`",
+                _ => "set its replicas, spread and budget through its own fields and declare `role: skip`, or write a `ResourceMap`",
             };
             let message = format!("a controller makes {pods}, so they are neither checked nor hardened");
             let report = Report::new(resource, Path::new(["kind"]), message).advise(remedy);

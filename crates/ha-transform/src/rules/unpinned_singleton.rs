@@ -27,12 +27,8 @@ fn unpinned_singleton<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> 
         {
             return report;
         }
-        let command = commands::switch_to_recreate(context.workload.resource);
         report
-            .note(format!(
-                "server-side apply cannot switch a live Deployment to Recreate, so run this once \
-                 beforehand: `{command}`"
-            ))
+            .note(commands::before_recreate(context.workload.resource))
             .note(
                 "Recreate keeps two pods apart in a rollout but not during a drain; a StatefulSet \
                  of one does both",

@@ -52,10 +52,13 @@ fn unready_endpoints<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         let report = Report::new(service, Path::new(FIELD), message);
         if is_for_members(service) {
             report
-                .advise("remove it, unless only the members use this Service")
+                .advise(
+                    "remove `publishNotReadyAddresses`, unless only the members use this Service",
+                )
                 .severity(Severity::Info)
         } else {
-            report.advise("remove it; members can find each other through a headless Service")
+            report
+                .advise("remove `publishNotReadyAddresses`, and keep it only on a headless Service")
         }
     });
     reports.collect()

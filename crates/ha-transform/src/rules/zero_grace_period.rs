@@ -30,5 +30,7 @@ fn zero_grace_period<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         pod::spec_path().key("terminationGracePeriodSeconds"),
         message,
     );
-    vec![report.advise("remove it, or give the pod the time that it needs to stop")]
+    vec![report.advise(
+        "remove `terminationGracePeriodSeconds`, or set it to the time that the pod needs to stop",
+    )]
 }

@@ -207,3 +207,93 @@ fn a_members_id_is_no_port_to_open() {
     admitting("{port: 2888}").reports("warning[blocked-peers]", "on port 3888, because");
     admitting("{port: 2888}, {port: 3888}").is_silent_on("blocked-peers");
 }
+
+#[test]
+fn recreate_is_advised_with_what_the_api_needs_for_it() {
+    let with = |strategy: &str| {
+        let writer = web_mounting(CLAIM, "").spec(&format!("strategy: {{{strategy}}}"));
+        check(&[writer, claim("ReadWriteOnce")])
+    };
+    let stuck = with("rollingUpdate: {maxUnavailable: 0}");
+    stuck.reports("warning[stuck-rollout]", "with no `rollingUpdate`");
+    assert_notes(&stuck, "stuck-rollout", "kubectl patch deployment web");
+    with("type: Recreate").has_no_warning();
+}
+
+#[test]
+fn toleration_seconds_are_advised_only_where_they_are_valid_and_narrow() {
+    let with = |fields: &str| {
+        run(
+            "",
+            &[web().pod(&format!("tolerations: [{{operator: Exists, {fields}}}]"))],
+        )
+    };
+    let key = "key: node.kubernetes.io/unreachable";
+    with(key).reports(
+        "warning[tolerates-drain]",
+        "`tolerationSeconds` and `effect: NoExecute`",
+    );
+    with(&format!("{key}, effect: NoExecute, tolerationSeconds: 60")).has_no_warning();
+    with("effect: NoExecute").reports("warning[tolerates-drain]", "by their keys");
+    with("key: dedicated, effect: NoExecute").has_no_warning();
+}
+
+#[test]
+fn an_old_cluster_is_not_told_to_use_a_field_that_it_lacks() {
+    let with = |extra| {
+        let constraints = format!("topologySpreadConstraints: [{}]", constraint(HOST, extra));
+        run(
+            "cluster: {kubernetesVersion: '1.25'}",
+            &[web().pod(&constraints)],
+        )
+    };
+    with("whenUnsatisfiable: DoNotSchedule").reports("info[rigid-spread]", "ScheduleAnyway");
+    with("whenUnsatisfiable: ScheduleAnyway").is_silent_on("rigid-spread");
+}
+
+#[test]
+fn a_grace_period_is_to_be_lengthened_where_it_is_set() {
+    let objects = [web().container("lifecycle: {preStop: {exec: {command: [sleep, '20']}}}")];
+    let with = |seconds: u32| {
+        run(
+            &entry(&format!("shutdown: {{gracePeriodSeconds: {seconds}}}")),
+            &objects,
+        )
+    };
+    with(15).reports(
+        "warning[overlong-prestop]",
+        "`shutdown.gracePeriodSeconds` in its entry to 50",
+    );
+    with(50).has_no_warning();
+}
+
+#[test]
+fn a_sleep_is_to_be_lengthened_where_it_is_set() {
+    let balanced = || {
+        service().with("metadata: {annotations: {service.beta.kubernetes.io/aws-load-balancer-nlb-target-type: ip}}").spec("type: LoadBalancer")
+    };
+    let by_policy = |seconds: u32| {
+        run(
+            &entry(&format!("shutdown: {{sleepSeconds: {seconds}}}")),
+            &[web(), balanced()],
+        )
+        .then(&entry(&format!("shutdown: {{sleepSeconds: {seconds}}}")))
+    };
+    by_policy(5).reports("info[abrupt-shutdown]", "`shutdown.sleepSeconds` to 30");
+    by_policy(30).is_silent_on("abrupt-shutdown");
+
+    let by_hand = |sleep: u32, grace: u32| {
+        let hook = format!("lifecycle: {{preStop: {{sleep: {{seconds: {sleep}}}}}}}");
+        let own = web()
+            .container(&hook)
+            .pod(&format!("terminationGracePeriodSeconds: {grace}"));
+        run("", &[own, balanced()])
+    };
+    by_hand(5, 30).reports(
+        "info[abrupt-shutdown]",
+        "sleep 30 s in its preStop hook, and add 25 s",
+    );
+    by_hand(30, 55)
+        .is_silent_on("abrupt-shutdown")
+        .has_no_warning();
+}

@@ -176,7 +176,7 @@ fn a_cloud_load_balancer_with_pod_targets_gets_a_longer_sleep() {
     let behind_alb = [web(), service(), alb("ip")];
     run("defaults: {shutdown: {sleepSeconds: 5}}", &behind_alb)
         .has(HOOK, "{sleep: {seconds: 5}}")
-        .reports("info[abrupt-shutdown]", "sleep 30 s")
+        .reports("info[abrupt-shutdown]", "`shutdown.sleepSeconds` to 30")
         .reports("info[disruptive-rollout]", "pod-readiness-gate-inject");
     let hasty = web().pod(
         "containers: [{name: app, lifecycle: {preStop: {sleep: {seconds: 5}}}}, {name: other}]",
