@@ -11,7 +11,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "A disruption budget allows no eviction",
     documentation: "\
 A node that runs one of its pods can never be drained, so upgrades and scale-downs hang. A
-budget is judged at the autoscaler's floor, with percentages rounded up as Kubernetes rounds
+budget is judged at the autoscaler's minimum, with percentages rounded up as Kubernetes rounds
 them: `minAvailable: 51%` of two is two.
 
 Use `maxUnavailable: 1` as its only limit, or run more replicas. A PodDisruptionBudget that you

@@ -8,7 +8,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "A VerticalPodAutoscaler evicts a workload's only pod, or starts to evict once there \
               are two",
     documentation: "\
-A VPA resizes pods by evicting them, by default only from two replicas up. With `minReplicas: 1`
+It resizes pods by evicting them, by default only from two replicas up. With `minReplicas: 1`
 in its update policy it evicts a lone pod, and each resize is an outage. Raising a count from
 one to two switches evictions on, which is an info.
 

@@ -18,12 +18,12 @@ pub(super) const RULE: Definition = Definition {
 A set of two members, or of three in two zones, forms and looks healthy, and stops at the first
 failure. This reports fewer than three members, an even count, a member list that disagrees with
 `replicas`, too few nodes or zones in `cluster.nodes`, members tied to a zone that it lacks, and
-restarts that nothing serialises. `podManagementPolicy: Parallel`, which rolls on while a member
+a rollout that does not wait for each member. `podManagementPolicy: Parallel`, which rolls on while a member
 is down, is an info.
 
 A declared quorum that cannot survive one failure on the described nodes is an error, so that it
 is never installed like that. It is a warning when `--previous` shows that it already runs. The
-member count is never changed for you.
+member count is never changed for you. If a single member is all that you need, declare `role: hold`.
 
 The node pools of a custom resource count together, and an even count is an info there. Its map may
 name settings that have the same effect, such as a broker that needs every replica in sync.",

@@ -9,7 +9,8 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: true,
     summary: "No disruption budget protects a workload's pods",
     documentation: "\
-Without a budget, draining a node that has both replicas, or two nodes at once, evicts them all.
+Without a PodDisruptionBudget, draining a node that has both replicas, or two nodes at once,
+evicts them all.
 
 The fix adds a budget that selects this workload's pods and no others. If other pods have the
 very same labels it cannot; give them a label of their own.",

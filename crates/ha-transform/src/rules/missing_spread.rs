@@ -14,8 +14,9 @@ pub(super) const RULE: Definition = Definition {
 The scheduler's own spreading is weak, and on unevenly loaded nodes it puts the replicas
 together.
 
-The fix adds a soft constraint on hosts and a preferred anti-affinity on zones, or what `spread`
-asks for. Your own constraint or anti-affinity on a topology key counts for that key.
+The fix adds a topology spread constraint over nodes with `ScheduleAnyway`, and a preferred pod
+anti-affinity over zones, or what the policy's `spread` asks for.
+Your own constraint or anti-affinity on a topology key counts for that key.
 
 It is an info where a custom resource has no field that is safe to write, since its operator's own
 settings may keep the pods apart.",

@@ -11,7 +11,7 @@ pub(super) const RULE: Definition = Definition {
 An entry's `replicas`, or the annotation `ha-transform.dev/replicas`, is exact and can lower a
 count.
 
-The fix sets `replicas`, or the floor of the workload's autoscaler.",
+The fix sets `replicas`, or the minimum of the workload's autoscaler.",
     checks: &[Check::Workload(overridden_replicas)],
 };
 

@@ -10,9 +10,10 @@ pub(super) const RULE: Definition = Definition {
     documentation: "\
 With one replica, every node drain and every lost node is an outage.
 
-The fix raises `replicas`, or the floor of the workload's autoscaler, to `minReplicas`. It is
-not made where a variable or a kpt setter controls the count, or where the autoscaler's ceiling
-is in the way; change those yourself.",
+The fix raises `replicas`, or the minimum of the workload's autoscaler, to the policy's
+`minReplicas`. It is not made where a variable or a kpt setter controls the count, or where the
+autoscaler's maximum is in the way; change those yourself. If a variable is set in the cluster, give
+its value in `cluster.variables`.",
     checks: &[Check::Workload(too_few_replicas)],
 };
 

@@ -11,7 +11,7 @@ pub(super) const RULE: Definition = Definition {
     is_fixable: false,
     summary: "A role or count that is declared for a workload has no effect",
     documentation: "\
-A count never overrides zero, an autoscaler's ceiling or a singleton. A singleton that an
+A declared count never overrides zero, an autoscaler's maximum or a singleton. A singleton that an
 earlier run pinned stays pinned until its `ha-transform.dev/role` annotation is removed. Helm
 hooks, encrypted documents and workloads that a controller owns are never changed.
 

@@ -8,14 +8,14 @@ pub(super) const RULE: Definition = Definition {
     summary: "A workload cannot be understood, and passes through unchanged",
     documentation: "\
 It has a field of the wrong type, a key given twice, no selector, a misspelled
-`ha-transform.dev` annotation, a twin of the same name, or a layout that cannot be edited
+`ha-transform.dev` annotation, another workload of the same name, or a layout that cannot be edited
 safely.
 
 It is also given for an autoscaler, budget or Service with a field of the wrong type, and for two
 objects with no `---` between them.
 
-The finding names the place. Twins usually mean that a folder holds several overlays; pipe in
-one `kustomize build` at a time.",
+The finding names the place. Two of one name usually mean that a folder holds several overlays;
+pipe in one `kustomize build` at a time.",
     checks: &[Check::Input(unreadable_workload)],
 };
 

@@ -10,7 +10,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "A workload runs several copies that are known to go wrong together",
     documentation: "\
 Its leader election is off, its pods share a ReadWriteOnce claim, or its software supports one
-copy only. Such copies race, repeat work or never become Ready. An autoscaler's ceiling counts.
+copy only. Such copies race, repeat work or never become Ready. An autoscaler's maximum counts.
 
 No count is ever lowered without being asked. Make the copies safe, or declare
 `role: singleton`, which sets one replica and removes the autoscaler.",

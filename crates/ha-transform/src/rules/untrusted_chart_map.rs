@@ -10,7 +10,10 @@ pub(super) const RULE: Definition = Definition {
     documentation: "\
 With a name override, only the chart's own values that need no name or selector are set. With a
 version that the map is not known to fit, or with values that are not in the input, nothing is: any
-value may mean something else there, or already be set to something that makes a second copy unsafe.",
+value may mean something else there, or already be set to something that makes a second copy unsafe.
+
+Give the chart itself, with `--fetch` or `--charts`, and put the ConfigMaps and Secrets of
+`valuesFrom` in the input.",
     checks: &[Check::Input(untrusted_chart_map)],
 };
 
