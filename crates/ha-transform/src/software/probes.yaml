@@ -25,7 +25,16 @@
   probe: '^GET /healthz\?js-server-only=true$'
   source: https://github.com/nats-io/nats-server/blob/v2.10.29/server/monitor.go
 
+# Nodes that form no cluster wait for no other.
 - images: [rabbitmq]
+  when: {config: 'cluster_formation|cluster_nodes'}
+  unless: {variable: '^RABBITMQ_FORCE_BOOT=(yes|true)$'}
+  unlessRuns: 'force_boot|force_load'
+  probe: 'check_running|check_port_connectivity|local[_-]alarms|node_health_check|/api/healthchecks/node|^TCP 567[12]$'
+  source: https://github.com/rabbitmq/rabbitmq-website/blob/main/docs/clustering.md
+
+- images: [rabbitmq]
+  when: {variable: '^RABBITMQ_USE_LONGNAME=true$'}
   unless: {variable: '^RABBITMQ_FORCE_BOOT=(yes|true)$'}
   unlessRuns: 'force_boot|force_load'
   probe: 'check_running|check_port_connectivity|local[_-]alarms|node_health_check|/api/healthchecks/node|^TCP 567[12]$'

@@ -4,6 +4,8 @@ use crate::fixtures::*;
 use crate::harness::check;
 
 const COLD: &str = "warning[quorum-cold-start]";
+/// What RabbitMQ needs to form a cluster of pods.
+const LONG_NAMES: &str = "{name: RABBITMQ_USE_LONGNAME, value: 'true'}";
 
 fn members(image: &str, probe: &str) -> Object {
     let set = stateful_web().spec("replicas: 3, serviceName: web");
@@ -47,11 +49,15 @@ fn members_that_are_ready_only_together_must_start_together() {
             "etcd:v3.6.4",
             &get("/health").replace("readiness", "startup"),
         )],
-        vec![members("rabbitmq:4", amqp)],
-        vec![members(
-            "rabbitmq:3.8",
-            &exec("rabbitmqctl node_health_check"),
-        )],
+        mounting(
+            members("rabbitmq:4", amqp),
+            "rabbitmq.conf",
+            "cluster_formation.peer_discovery_backend = k8s",
+        ),
+        vec![
+            members("rabbitmq:3.8", &exec("rabbitmqctl node_health_check"))
+                .container(&format!("env: [{LONG_NAMES}]")),
+        ],
         vec![members("cockroach:v24", &get("/health?ready=1"))],
         mounting(
             members("zookeeper:3.9", &exec("/v/ready.sh")),
@@ -76,13 +82,14 @@ fn a_probe_of_the_member_alone_or_of_unknown_software_is_no_fault() {
             "zookeeper:3.9",
             &exec("echo ruok | nc localhost 2181 | grep imok"),
         )],
-        vec![members("rabbitmq:4", &exec("rabbitmq-diagnostics ping"))],
+        vec![members("rabbitmq:4", &exec("rabbitmq-diagnostics ping")).container(&format!("env: [{LONG_NAMES}]"))],
+vec![members("rabbitmq:4", &exec("rabbitmq-diagnostics check_running"))],
         vec![
             members("rabbitmq:4", &exec("rabbitmq-diagnostics check_running"))
-                .container("env: [{name: RABBITMQ_FORCE_BOOT, value: 'yes'}]"),
+                .container(&format!("env: [{LONG_NAMES}, {{name: RABBITMQ_FORCE_BOOT, value: 'yes'}}]")),
         ],
         vec![
-            members("rabbitmq:3.8", &exec("rabbitmqctl node_health_check")).pod(
+            members("rabbitmq:3.8", &exec("rabbitmqctl node_health_check")).container(&format!("env: [{LONG_NAMES}]")).pod(
                 "initContainers: [{name: init, image: busybox, args: [touch /data/force_load]}]",
             ),
         ],
