@@ -65,10 +65,11 @@ fn note_skipped(skipped: &Skipped) {
             name.clone(),
             "a kustomization uses it as a patch or as data",
         ),
-        Skipped::Others(names) => (
-            some_of(names.iter(), MOST_NAMED),
-            "not Kubernetes manifests",
-        ),
+        Skipped::NotText(name) => (name.clone(), "if it holds manifests, save it as UTF-8"),
+        Skipped::Others(names) => {
+            let names = some_of(names.iter(), MOST_NAMED);
+            return terminal::note(&format!("other files, with nothing to check: {names}"));
+        }
     };
     terminal::note(&format!("passed over {name}: {why}"));
 }

@@ -44,6 +44,7 @@ impl<'f> Groups<'f> {
                 | Rule::PatchedField
                 | Rule::UnseenResources
                 | Rule::FailedBuild
+                | Rule::LoneWebhook
                 | Rule::AbruptShutdown
                 | Rule::ConcurrentMigration => &mut groups.left,
                 _ => continue,

@@ -21,7 +21,9 @@ pub enum Skipped {
     Fragment(String),
     /// A symbolic link that leads out of the repository.
     Link(String),
-    /// All the files with no Kubernetes manifests that can be read.
+    /// A file that is neither UTF-8 nor marked as UTF-16.
+    NotText(String),
+    /// All the other files, which have no Kubernetes manifests.
     Others(Vec<String>),
 }
 
@@ -152,11 +154,13 @@ impl Given {
             Err(error) if !is_no_manifest(found) => self.unreadable.push((path, error)),
             Ok(file) if file.is_template() => self.skipped.push((path, Skipped::Template(name))),
             Ok(file) if may_be_manifests(&file.text) => self.add(disk.adopt(file)),
-            _ => {
+            // UTF-16 without its mark passes for UTF-8 that is full of nulls.
+            Ok(file) if !file.text.contains('\0') => {
                 // It may hold a chart's values.
                 self.visible.insert(path.clone());
                 self.skipped.push((path, Skipped::Others(vec![name])));
             }
+            _ => self.skipped.push((path, Skipped::NotText(name))),
         }
     }
 }

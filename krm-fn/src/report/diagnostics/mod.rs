@@ -75,24 +75,25 @@ impl Page<'_> {
         self.add_heading(first.lead.severity, &rule.unwrap_or_default(), &more);
 
         let is_routine_fix = first.is_routine() && first.lead.fixable;
-        let mut rest: Vec<_> = rest.iter().collect();
+        // The remedy of a routine fix is plain from its rules.
+        let remedy = |own: &Group<'_>| (!is_routine_fix).then(|| own.remedy());
+        let other_remedy = |own: &Group<'_>| remedy(own).filter(|own| *own != first.remedy());
+        let mut rest: Vec<_> = rest.iter().map(|own| (other_remedy(own), own)).collect();
         // A fix with a note restarts or lowers something.
-        rest.sort_by_key(|own| is_routine_fix && own.notes().is_empty());
-        let with_notes = rest.iter().filter(|own| !own.notes().is_empty()).count();
-        let most = if is_routine_fix {
-            with_notes.clamp(MOST_FIXABLE, MOST_LISTED)
-        } else {
-            MOST_LISTED
-        };
-        let mut last_remedy = first.remedy();
-        for group in rest.iter().take(most) {
-            self.add_line(group);
-            let remedy = group.remedy();
-            if !is_routine_fix && remedy != last_remedy {
-                self.add_detail(if group.lead.fixable { "fix" } else { "help" }, &remedy);
+        let is_plain = |own: &Group<'_>| is_routine_fix && own.notes().is_empty();
+        rest.sort_by(|a, b| (&a.0, is_plain(a.1)).cmp(&(&b.0, is_plain(b.1))));
+        let weighty = rest.iter().filter(|(_, own)| !is_plain(own)).count();
+        let most = weighty.clamp(MOST_FIXABLE, MOST_LISTED);
+        for run in rest[..most.min(rest.len())].chunk_by(|a, b| a.0 == b.0) {
+            if let Some((Some(remedy), group)) = run.first() {
+                let label = if group.lead.fixable { "fix" } else { "help" };
+                let _ = writeln!(
+                    self.text,
+                    "  = {label}, for the next: {}",
+                    printable(remedy)
+                );
             }
-            last_remedy = remedy;
-            (group.notes().iter()).for_each(|own| self.add_detail("note", own));
+            run.iter().for_each(|(_, own)| self.add_line(own));
         }
         if rest.len() > most {
             let _ = writeln!(self.text, "  and {} more", rest.len() - most);
@@ -120,7 +121,11 @@ impl Page<'_> {
             lead.message.clone()
         };
         let builds = builds(lead).filter(|_| self.names_builds);
-        let places = [place(&lead.location), builds.map(|own| format!("in {own}"))];
+        let names_file = (lead.location.file.as_ref()).is_some_and(|own| fault.contains(own));
+        let places = [
+            place(&lead.location).filter(|_| !names_file),
+            builds.map(|own| format!("in {own}")),
+        ];
         let places = places.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let line = printable(&format!("{}: {fault}", lead.subject()));
         let dim = Style::new().dimmed();
@@ -128,10 +133,9 @@ impl Page<'_> {
             "" => writeln!(self.text, "  {line}"),
             _ => writeln!(self.text, "  {line} {dim}({}){dim:#}", printable(&places)),
         };
-    }
-
-    fn add_detail(&mut self, label: &str, words: &str) {
-        let _ = writeln!(self.text, "    = {label}: {}", printable(words));
+        for note in group.notes() {
+            let _ = writeln!(self.text, "    = note: {}", printable(note));
+        }
     }
 }
 

@@ -64,16 +64,11 @@ pub(super) fn among(profiles: &[Profile]) -> Vec<Guess> {
 }
 
 fn question(profile: &Profile) -> String {
-    let program = match profile.image.rsplit('/').next() {
-        Some("") | None => "it",
-        Some(name) => name,
-    };
+    let name = profile.names.first().map_or("it", String::as_str);
     if profile.is_called {
-        format!(
-            "Can any copy of {program} answer any request, with no sessions or data kept in its pod?"
-        )
+        format!("Can any pod of {name} answer any request, with no sessions or data of its own?")
     } else {
-        format!("Can two copies of {program} run at once without doing the same work twice?")
+        format!("Can two pods of {name} run at once without doing the same work twice?")
     }
 }
 
