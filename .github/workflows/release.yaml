@@ -1,4 +1,4 @@
-# Builds the binaries and the image for a tag, and attaches them to a draft release.
+# Builds the binaries, the wheels and the image for a tag, and attaches them to a draft release.
 name: release
 on:
   push:
@@ -22,11 +22,17 @@ jobs:
         if [ "$RUNNER_OS" = Linux ]; then
           ENGINE=docker container/build "ha-transform:$GITHUB_REF_NAME"
           docker save "ha-transform:$GITHUB_REF_NAME" | gzip >"dist/ha-transform-image-$target.tar.gz"
-          # The archive's binary is static too, but optimised for speed.
+          # The other binary is static too, so that it needs no glibc as new as the runner's, but optimised for speed.
           export RUSTFLAGS='-C target-feature=+crt-static'
         fi
-        cargo build --locked --release --target "$target" --package ha-transform-fn
-        tar -czf "dist/ha-transform-$target.tar.gz" LICENSE -C "target/$target/release" ha-transform
+        venv=$RUNNER_TEMP/venv
+        python3 -m venv "$venv"
+        "$venv/bin/pip" install --constraint tests/constraints.txt maturin
+        # The audit fails a Linux binary that belies the tag. macOS ignores the tag.
+        "$venv/bin/maturin" build --release --target "$target" --compatibility manylinux2014 --auditwheel check --out dist
+        "$venv/bin/pip" install --no-index dist/*.whl
+        "$venv/bin/ha-transform" --version
+        tar -czf "dist/ha-transform-$target.tar.gz" LICENSE -C "$venv/bin" ha-transform
     - uses: actions/upload-artifact@v4
       with:
         name: ${{ matrix.runner }}
@@ -44,5 +50,5 @@ jobs:
       env:
         GH_TOKEN: ${{ github.token }}
       run: |
-        sha256sum -- *.tar.gz >SHA256SUMS
-        gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes -- *.tar.gz SHA256SUMS
+        sha256sum -- *.tar.gz *.whl >SHA256SUMS
+        gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes -- *.tar.gz *.whl SHA256SUMS
