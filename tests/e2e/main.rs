@@ -12,6 +12,7 @@ mod container;
 mod function;
 mod helm;
 mod kpt;
+mod kubectl;
 mod kustomize;
 mod manual;
 mod pipes;
