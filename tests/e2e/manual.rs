@@ -4,9 +4,10 @@ use indoc::indoc;
 
 use crate::support::{Sandbox, all_of, budgets, files_in, read, repository};
 
-/// What builds or tests this repository, which `.ci/run` does, and what needs a registry.
-const NOT_RUN: [&str; 8] = [
+/// What builds, installs or tests this repository, which `.ci/run` does, and what needs a registry.
+const NOT_RUN: [&str; 9] = [
     "cargo ",
+    "pip install ",
     "container/build",
     "tests/",
     "HA_TRANSFORM_",
