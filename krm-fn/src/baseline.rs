@@ -7,7 +7,6 @@ use gitops_render::TextFile;
 use ha_transform::{Baseline, Review};
 
 use crate::files::{self, Change};
-use crate::report::counted;
 use crate::terminal;
 
 pub(crate) fn read(path: &Path) -> anyhow::Result<Baseline> {
@@ -55,7 +54,6 @@ pub(crate) fn write(
     review: &Review,
 ) -> anyhow::Result<Baseline> {
     let (baseline, name) = (Baseline::of(review), path.display().to_string());
-    let findings = counted(baseline.len(), "line");
     if old.is_some_and(|own| Baseline::from_source(own.source()).is_ok_and(|own| own == baseline)) {
         terminal::note(&format!("{name} is up to date"));
         return Ok(baseline);
@@ -72,7 +70,7 @@ pub(crate) fn write(
     };
     files::commit(&[change])?;
     terminal::note(&format!(
-        "wrote {findings} to {name}; commit it, and check with `--baseline {name}`"
+        "wrote {name}; commit it, and check with `--baseline {name}`"
     ));
     Ok(baseline)
 }

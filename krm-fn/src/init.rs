@@ -8,9 +8,11 @@ use crate::cli::InitInput;
 use crate::config::Configured;
 use crate::files::Selection;
 use crate::naming::Naming;
-use crate::report::counted;
+use crate::report::{counted, some_of};
 use crate::subject::Cluster;
 use crate::{Status, terminal};
+
+const MOST_NAMED: usize = 3;
 
 /// The manifests, and the listing of Nodes if there is one.
 pub(crate) fn gather(
@@ -61,6 +63,12 @@ pub(crate) fn run(
     let policy = policy?;
     terminal::emit(&policy.to_string())?;
     terminal::note(&summary(&policy));
+    if !policy.other_policies.is_empty() {
+        terminal::note(&format!(
+            "there is a policy in {} already, and the nearest one applies; merge this one into it",
+            some_of(policy.other_policies.iter(), MOST_NAMED)
+        ));
+    }
     if policy.not_inspected > 0 {
         terminal::note(&format!(
             "{} not inspected; `--fetch` looks inside charts and remote bases, and `ha-transform check` names the rest",

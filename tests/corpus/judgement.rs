@@ -8,7 +8,7 @@
 use serde_yaml::Value;
 
 use crate::outcome::{Outcome, outcomes, rename_images};
-use crate::support::{Sandbox, policy};
+use crate::support::Sandbox;
 use crate::{CORE, Corpus, WIDE};
 
 /// How many unsafe workloads and quorums are raised, and how many scalable ones are not hardened.
@@ -37,11 +37,10 @@ fn mistakes(title: &str, outcomes: &[Outcome]) -> [usize; 2] {
     ]
 }
 
+/// With the policy that `init` prints for it.
 fn without_guesses(text: &str) -> String {
-    format!(
-        "{}---\n{text}",
-        policy("defaults: {assumeStateless: false}")
-    )
+    let policy = Sandbox::new().pipe(text, "ha-transform init").ok();
+    format!("{policy}---\n{text}")
 }
 
 #[test]
@@ -51,6 +50,23 @@ fn nothing_unsafe_is_scaled_and_nearly_all_that_is_scalable_is_hardened() {
     assert!(raised == 0 && missed <= 1);
     let [raised, _] = mistakes("core, no guesses", &outcomes(CORE, without_guesses));
     assert_eq!(raised, 0);
+}
+
+#[test]
+#[ignore = "needs the wide corpus"]
+fn to_confirm_each_question_of_init_raises_what_the_defaults_do_in_the_wide_corpus() {
+    let confirmed =
+        |text: &str| without_guesses(text).replace("    role: hold\n", "    role: service\n");
+    let raised = |all: Vec<Outcome>| -> Vec<_> {
+        all.into_iter()
+            .filter(|own| own.is_raised)
+            .map(|own| own.name)
+            .collect()
+    };
+    assert_eq!(
+        raised(outcomes(WIDE, confirmed)),
+        raised(outcomes(WIDE, str::to_owned))
+    );
 }
 
 #[test]

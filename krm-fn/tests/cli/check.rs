@@ -58,14 +58,13 @@ fn text_shows_both_sides_of_a_conflict_and_the_next_step() {
           = help: use `maxUnavailable: 1` in place of `minAvailable`
           = note: with one replica, a drain then stops it until its new pod is Ready
 
-        1 workload checked: 1 warning, 1 info
-    "};
+        info[held-workload]: "};
     let text = blocked().run("ha-transform check app").exits(1).stdout;
     assert!(
-        text.starts_with("info[held-workload]") && !text.contains('\x1b'),
+        text.ends_with("\n1 workload checked: 1 warning, 1 info\n") && !text.contains('\x1b'),
         "{text}"
     );
-    assert_eq!(&text[text.find("warning[").unwrap()..], expected);
+    assert_eq!(&text[..expected.len()], expected);
 }
 
 #[test]
@@ -197,7 +196,7 @@ fn every_format_carries_the_same_findings() {
 }
 
 /// The schema that OASIS publishes, from the sources of a crate that ships it.
-fn sarif_schema() -> Value {
+pub(crate) fn sarif_schema() -> Value {
     // Not `--offline`: this reads the whole workspace's crates, more than `cargo test` downloads.
     let arguments = [
         "metadata",

@@ -6,6 +6,7 @@
     reason = "a test fails by panicking"
 )]
 
+mod baseline;
 mod check;
 mod drill;
 mod examples;
@@ -13,9 +14,11 @@ mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
 mod filter;
+mod init;
 mod reference;
 mod released;
 mod render;
+mod reports;
 mod repository;
 #[path = "../../../tests/support/mod.rs"]
 mod support;

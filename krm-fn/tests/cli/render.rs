@@ -267,6 +267,20 @@ fn a_files_name_stays_on_its_line_of_a_diff() {
 }
 
 #[test]
+fn a_manifest_in_utf_16_without_its_mark_is_not_taken_for_another_file() {
+    let bytes: Vec<_> = deployment("db")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let sandbox = Sandbox::new()
+        .with("db.yaml", bytes)
+        .with("web.yaml", deployment("web"));
+    sandbox
+        .run("ha-transform render .")
+        .says("passed over ./db.yaml: if it holds manifests, save it as UTF-8");
+}
+
+#[test]
 fn every_tools_ignore_file_is_honoured_and_other_files_get_one_note() {
     for name in [".gitignore", ".ignore", ".krmignore", ".sourceignore"] {
         let sandbox = Sandbox::new()
@@ -277,7 +291,7 @@ fn every_tools_ignore_file_is_honoured_and_other_files_get_one_note() {
             .with("web.yaml", deployment("web"));
         sandbox
             .run("ha-transform render --in-place .")
-            .says("passed over ./package.json, ./values.yaml: no Kubernetes")
+            .says("other files, with nothing to check: ./package.json, ./values.yaml")
             .ok();
         assert_eq!(sandbox.read("vendor/db.yaml"), deployment("db"), "{name}");
     }

@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, all_of, budgets, files_in, policy, repository};
 
+const APPLIED: &str = "ha-transform.dev/applied";
 const PIPE: &str = "ha-transform --charts charts";
 
 /// A repository with the charts of `tests/charts` in its folder `charts`.
@@ -166,6 +167,7 @@ fn message(findings: &[Value], rule: &str) -> String {
 
 fn write_policies(sandbox: &Sandbox) {
     sandbox.write(".any.yaml", policy(""));
+    sandbox.write(".unrecorded.yaml", policy("record: false"));
     sandbox.write(".skip.yaml", policy("defaults: {role: skip}"));
 }
 
@@ -183,6 +185,14 @@ fn harden(sandbox: &Sandbox, input: &str) -> String {
         sandbox.pipe(&output, &format!("{PIPE} -c .skip.yaml")).ok(),
         input
     );
+    let unrecorded = |text: &str| {
+        sandbox
+            .pipe(text, &format!("{PIPE} -c .unrecorded.yaml"))
+            .ok()
+    };
+    let plain = unrecorded(&output);
+    assert!(!plain.contains(APPLIED), "{plain}");
+    assert_eq!(unrecorded(&plain), plain);
     output
 }
 
@@ -206,6 +216,11 @@ fn harden_in_place(sandbox: &Sandbox) {
     );
     run("--in-place -c .skip.yaml");
     assert_eq!(sandbox.files(""), before);
+    run("--in-place -c .unrecorded.yaml");
+    assert_eq!(run("--diff -c .unrecorded.yaml"), "");
+    for (name, text) in sandbox.files("") {
+        assert!(!text.contains(APPLIED), "{name}:\n{text}");
+    }
     for (name, text) in hardened {
         sandbox.write(&name, text);
     }

@@ -12,6 +12,7 @@ mod operators;
 mod patches;
 mod patches_later;
 mod scope;
+mod unrecorded;
 
 use serde_yaml::Value;
 

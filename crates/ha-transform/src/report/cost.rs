@@ -79,7 +79,7 @@ impl fmt::Display for Cost {
         write!(f, "{count} {noun}")?;
         match &self.amounts()[..] {
             [] if unknown > 0 => return f.write_str(", whose requests are not known"),
-            [] => write!(f, ", which {verb} nothing")?,
+            [] => f.write_str(", with no `resources.requests`")?,
             [only] => write!(f, ", which {verb} {only}")?,
             [first @ .., last] => write!(f, ", which {verb} {} and {last}", first.join(", "))?,
         }

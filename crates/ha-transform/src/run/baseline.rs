@@ -120,16 +120,6 @@ impl Baseline {
         ))
     }
 
-    /// How many entries it has.
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    /// Whether it accepts nothing.
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
     /// Marks the findings that it has as [`accepted`](Finding::accepted), and has the review fail only
     /// on the others. A finding that has become more severe is a new one.
     pub fn apply(&self, review: &mut Review) -> BaselineUse {
@@ -191,7 +181,7 @@ impl fmt::Display for Baseline {
              apiVersion: {API_VERSION}\nkind: {BASELINE_KIND}\nmetadata:\n  name: baseline\n  \
              annotations: {{config.kubernetes.io/local-config: \"true\"}}\naccepted:"
         )?;
-        writeln!(f, "{}", if self.is_empty() { " []" } else { "" })?;
+        writeln!(f, "{}", if self.entries.is_empty() { " []" } else { "" })?;
         for (key, severity) in &self.entries {
             let build = key.build.as_deref().map(|own| ("build", own.into()));
             let entry = Value::mapping(build.into_iter().chain([

@@ -8,12 +8,15 @@
 
 mod assurances;
 mod autoscalers;
+mod baselines;
 mod budget;
 mod cluster;
+mod costs;
 mod devices;
 mod drill;
 mod dumps;
 mod embedding;
+mod entry_rules;
 mod failover;
 mod failure_reports;
 mod fixtures;
@@ -59,6 +62,7 @@ mod singleton;
 mod spread;
 mod storage;
 mod unreadable;
+mod unrecorded;
 mod unseen_settings;
 mod upgrade;
 mod values_from;

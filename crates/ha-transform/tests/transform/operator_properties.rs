@@ -67,7 +67,7 @@ const VARIANTS: [(&str, &str); 27] = [
     ("clones", "updateStrategy: {type: InPlaceOnly}"),
 ];
 
-fn manifests() -> impl Strategy<Value = String> {
+pub(crate) fn manifests() -> impl Strategy<Value = String> {
     let chosen = prop_oneof![
         subsequence(lone_customs(), 1..7),
         subsequence(several_customs(), 1..7)
@@ -94,7 +94,7 @@ fn manifests() -> impl Strategy<Value = String> {
 }
 
 /// Its entry is for every kind by name, so that it also lifts the holds.
-fn any_policy(roles: &[&str]) -> impl Strategy<Value = String> + use<> {
+pub(crate) fn any_policy(roles: &[&str]) -> impl Strategy<Value = String> + use<> {
     policy(roles).prop_map(|spec| spec.replace("{name: web}", "{kind: .+}"))
 }
 

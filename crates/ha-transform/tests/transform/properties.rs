@@ -135,7 +135,7 @@ fn app(name: &'static str) -> impl Strategy<Value = Vec<Value>> {
         })
 }
 
-fn manifests() -> impl Strategy<Value = String> {
+pub(crate) fn manifests() -> impl Strategy<Value = String> {
     (
         app("web"),
         prop::option::of(app("api")),

@@ -52,7 +52,10 @@ impl Job<'_> {
             not_inspected.extend(judgement.not_inspected);
         }
         profiles.retain(|own| !own.file.as_ref().is_some_and(|file| self.is_excluded(file)));
+        let files = self.repository.given_files().iter();
+        let policies = files.filter(|own| is_left(&own.path) && self.policies.has_policy(own));
         Ok(Survey {
+            policies: policies.map(|own| own.content.name.clone()).collect(),
             profiles,
             not_inspected: not_inspected.len(),
             clusters: clusters(&rendering.environments),

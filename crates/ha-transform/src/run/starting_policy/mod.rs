@@ -21,6 +21,8 @@ pub(super) struct Survey {
     /// Each workload of each build.
     pub(super) profiles: Vec<Profile>,
     pub(super) not_inspected: usize,
+    /// The files of the policies that it has already.
+    pub(super) policies: Vec<String>,
     /// Folders that look like tests or examples, and that nothing else uses.
     pub(super) fixtures: BTreeSet<String>,
     /// The entry folders of clusters, by name.
@@ -38,6 +40,8 @@ pub struct StartingPolicy {
     pub questions: usize,
     /// How many resources run or deploy pods that were not looked at.
     pub not_inspected: usize,
+    /// The files of the policies that the repository has already, which win for their own builds.
+    pub other_policies: Vec<String>,
     guesses: Vec<Guess>,
     pools: Option<Pools>,
     fixtures: BTreeSet<String>,
@@ -52,6 +56,7 @@ impl StartingPolicy {
             workloads: profile::count_distinct(&survey.profiles),
             questions: guesses.len(),
             not_inspected: survey.not_inspected,
+            other_policies: survey.policies,
             guesses,
             pools: Pools::of(&nodes, &survey.profiles).map_err(Error::Input)?,
             fixtures: survey.fixtures,
@@ -130,8 +135,10 @@ impl fmt::Display for StartingPolicy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "apiVersion: {API_VERSION}\nkind: {KIND}\nmetadata:\n  name: ha\n  \
-             annotations: {{config.kubernetes.io/local-config: \"true\"}}\nspec:\n  defaults:\n    \
+            "apiVersion: {API_VERSION}\nkind: {KIND}\nmetadata:\n  name: ha\n  annotations:\n    \
+             config.kubernetes.io/local-config: \"true\"\n    \
+             # With this, a kustomization can list the file under `transformers`.\n    \
+             config.kubernetes.io/function: \"exec: {{path: ha-transform}}\"\nspec:\n  defaults:\n    \
              # Add a replica only where the manifests show that a second copy is safe.\n    \
              assumeStateless: false"
         )?;
