@@ -26,24 +26,11 @@ pub(crate) fn replaceable(path: &Path) -> anyhow::Result<Option<TextFile>> {
         path.display()
     );
     let old = path.exists().then(|| TextFile::read(path)).transpose()?;
-    // One with the marks of a merge conflict is no YAML, and to write it anew is how it is mended.
-    let is_ours = |text: &str| {
-        let mut kinds = text
-            .lines()
-            .filter(|own| own.starts_with("kind:"))
-            .peekable();
-        kinds.peek().is_some() && kinds.all(|own| own.trim_end() == "kind: Baseline")
-    };
-    let is_other = |own: &TextFile| {
-        !own.text.trim().is_empty()
-            && !is_ours(&own.text)
-            && Baseline::from_source(own.source()).is_err()
-    };
-    ensure!(
-        !old.as_ref().is_some_and(is_other),
-        "{} is not a baseline, and is left as it is; give `--write-baseline` another file",
-        path.display()
-    );
+    if let Some(old) = old.as_ref().filter(|own| !own.text.trim().is_empty()) {
+        Baseline::from_source(old.source()).with_context(|| {
+            format!("{} is left as it is; if it is a baseline with a merge conflict, delete it and run this again", old.name)
+        })?;
+    }
     Ok(old)
 }
 

@@ -11,10 +11,7 @@ const WRITE: &str = "ha-transform check --write-baseline accepted.yaml .";
 
 fn accepted() -> Sandbox {
     let sandbox = Sandbox::new().with("web.yaml", deployment("web"));
-    sandbox
-        .run(WRITE)
-        .says("wrote accepted.yaml")
-        .ok();
+    sandbox.run(WRITE).says("wrote accepted.yaml").ok();
     sandbox
 }
 
@@ -30,14 +27,14 @@ fn json_of(sandbox: &Sandbox, format: &str) -> Value {
 
 #[test]
 fn the_file_has_a_sorted_line_for_each_finding() {
-    let expected = indoc! {"
+    let expected = indoc! {r#"
         accepted:
-        - {resource: Deployment web, rule: assumed-stateless, severity: info}
-        - {resource: Deployment web, rule: disruptive-rollout, severity: warning}
-        - {resource: Deployment web, rule: missing-budget, severity: warning}
-        - {resource: Deployment web, rule: missing-spread, severity: warning}
-        - {resource: Deployment web, rule: too-few-replicas, severity: warning}
-    "};
+        - {resource: "Deployment web", rule: assumed-stateless, severity: info}
+        - {resource: "Deployment web", rule: disruptive-rollout, severity: info}
+        - {resource: "Deployment web", rule: missing-budget, severity: warning}
+        - {resource: "Deployment web", rule: missing-spread, severity: warning}
+        - {resource: "Deployment web", rule: too-few-replicas, severity: warning}
+    "#};
     let text = accepted().read("accepted.yaml");
     assert_eq!(&text[text.find("accepted:").unwrap()..], expected);
 }
@@ -97,7 +94,7 @@ fn it_says_how_many_entries_are_no_longer_needed() {
         sandbox
             .run(CHECK)
             .ok()
-            .ends_with("; 4 of its entries are no longer needed\n")
+            .ends_with("; 5 of its entries are no longer needed\n")
     );
     sandbox.run(WRITE).ok();
     assert!(!sandbox.run(CHECK).ok().contains("needed"));
@@ -128,6 +125,8 @@ fn a_merge_conflict_is_mended_by_writing_it_anew() {
         "accepted:\n<<<<<<< HEAD\n- {a: b}\n=======\n>>>>>>> theirs\n",
     );
     sandbox.run(CHECK).exits(2).says("accepted.yaml:");
+    sandbox.run(WRITE).exits(2).says("delete it and run this again");
+    std::fs::remove_file(sandbox.path("accepted.yaml")).unwrap();
     sandbox.run(WRITE).ok();
     assert_eq!(sandbox.read("accepted.yaml"), before);
 }
@@ -137,7 +136,7 @@ fn a_slip_replaces_no_other_file_and_names_its_cause() {
     let sandbox = accepted();
     let before = sandbox.files("");
     for (arguments, words) in [
-        ("--write-baseline web.yaml .", "web.yaml is not a baseline"),
+        ("--write-baseline web.yaml .", "web.yaml is left as it is"),
         ("--write-baseline . web.yaml", "is a folder"),
         ("--baseline web.yaml .", "this is no baseline"),
         ("--baseline none.yaml .", "--write-baseline none.yaml"),

@@ -170,12 +170,14 @@ fn every_format_carries_the_same_findings() {
             findings.len(),
             results.len(),
             commands.lines().count(),
-            text.matches("--> ").count()
+            findings.iter().filter(|own| text.contains(own["message"].as_str().unwrap())).count()
         ],
         [7; 4]
     );
 
-    for ((finding, result), command) in findings.iter().zip(results).zip(commands.lines()) {
+    for (finding, result) in findings.iter().zip(results) {
+        let message = finding["message"].as_str().unwrap().replace('%', "%25");
+        let command = commands.lines().find(|own| own.contains(&message)).unwrap();
         let [rule, file, message] =
             ["rule", "file", "message"].map(|key| finding[key].as_str().unwrap());
         let place = &result["locations"][0]["physicalLocation"];

@@ -19,8 +19,8 @@ fn with_no_policy_it_applies_the_defaults_and_sums_up() {
     assert_eq!(
         finished.stderr,
         "ha-transform: 4 changes for 1 resource; 1 workload raised on a guess\n\
-         ha-transform: this adds 1 replica, with no `resources.requests`
-        info[assumed-stateless] raised on a guess: Deployment web. Confirm each with `role: service`, or keep \
+         ha-transform: this adds 1 replica, with no `resources.requests`\n\
+         info[assumed-stateless] raised on a guess: Deployment web. Confirm each with `role: service`, or keep \
          its count with `role: hold`, in the policy or as the annotation `ha-transform.dev/role`\n"
     );
     let output = finished.ok();

@@ -85,6 +85,32 @@ fn with_a_previous_checkout_the_comment_has_only_what_changed() {
         .ok();
     let expected = indoc! {"
         ### ha-transform: the check passes
+
+        New: 1 info. Cured: 5 findings.
+
+        This adds 2 replicas, which request 250m of CPU and 256Mi of memory.
+
+        In all, 3 workloads checked: 2 infos.
+
+        #### New, and needs a person
+
+        | Severity | Resource | Finding | Next step |
+        |---|---|---|---|
+        | info | `Deployment cache`<br>`new/cache.yaml:7` | `held-workload`: it is left at 1 replica, because its strategy is `Recreate`, which suggests that two copies must not overlap | declare its `role`: service or controller if copies are safe, hold if not |
+
+        #### Roles and counts
+
+        | Workload | Role | Replicas |
+        |---|---|---|
+        | `Deployment cache` | new: hold | new: 1 |
+        | `Deployment web` | service | 1 → 2 |
+
+        #### Cured
+
+        | Resource | Rules |
+        |---|---|
+        | `Deployment web` | `assumed-stateless` |
+        | `Deployment web` | `too-few-replicas`, `missing-spread`, `disruptive-rollout`, `missing-budget` |
     "};
     assert_eq!(comment().ok(), expected);
 }

@@ -76,7 +76,7 @@ fn a_finding_that_has_become_more_severe_is_new() {
 fn a_new_build_fails_alone_though_it_gives_the_finding_its_name() {
     let baseline = saved(&overlays(&["prod", "staging"]));
     assert!(baseline.to_string().contains(
-        "- {build: staging, resource: Deployment staging-web, rule: missing-budget, severity: warning}\n"
+        "- {build: staging, resource: \"Deployment staging-web\", rule: missing-budget, severity: warning}\n"
     ));
     let mut later = overlays(&["dev", "prod", "staging"]);
     assert_eq!(baseline.apply(&mut later).unneeded, 0);
@@ -88,10 +88,7 @@ fn a_new_build_fails_alone_though_it_gives_the_finding_its_name() {
 
     let mut part = overlays(&["staging"]);
     let used = baseline.apply(&mut part);
-    assert_eq!(
-        (part.failed, used.unneeded, used.unchecked),
-        (false, 0, 5)
-    );
+    assert_eq!((part.failed, used.unneeded, used.unchecked), (false, 0, 5));
 }
 
 #[test]

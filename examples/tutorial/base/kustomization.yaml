@@ -1,0 +1,4 @@
+resources:
+- web.yaml
+- mailer.yaml
+- db.yaml
