@@ -280,3 +280,30 @@ fn what_a_failed_parent_would_apply_is_not_edited() {
     render(&sandbox, ".");
     assert_eq!(sandbox.read("apps/web/web.yaml"), deployment("web"));
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn substitution_past_the_limit_fails_the_build_unless_it_is_switched_off() {
+    let nested = "${a//x/".repeat(10) + "${a}" + &"}".repeat(10);
+    let failures = |annotations: &str| {
+        let large = config_map("large", &format!("a: '{nested}'")).replace(
+            "name: large",
+            &format!("name: large, annotations: {{{annotations}}}"),
+        );
+        let sandbox = cluster("path: ./apps, postBuild: {substitute: {a: xxxxxxxxxx}}")
+            .with("apps/large.yaml", large);
+        let mut messages = sandbox.messages(".");
+        messages.retain(|own| own.starts_with("failed-build"));
+        messages
+    };
+    assert_eq!(
+        failures(""),
+        [
+            "failed-build apps does not build: substituting variables takes more than the limit of 64 MiB, at ConfigMap flux-system/large"
+        ]
+    );
+    assert_eq!(
+        failures("kustomize.toolkit.fluxcd.io/substitute: disabled"),
+        [""; 0]
+    );
+}

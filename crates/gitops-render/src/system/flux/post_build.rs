@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kustomize_krm::{Manifests, ResourceRef, Source, Value};
 
-use super::substitute::{Lookup, substitute};
+use super::substitute::{Allowance, Lookup, TooLarge, substitute};
 use crate::system::objects::Objects;
 use crate::values::document;
 use crate::{Build, Rendered};
@@ -54,12 +54,20 @@ impl PostBuild {
 
     pub(in crate::system) fn apply(&self, objects: &Objects, build: &mut Build) {
         let variables = self.variables(objects, build);
-        let is_on = variables.has_unseen
+        let mut is_on = variables.has_unseen
             || !variables.values.is_empty()
             || self.settings.text("substituteStrategy") == Some("Always");
+        let mut allowance = Allowance::full();
         for resource in &mut build.resources {
-            if is_on && resource.text.contains('$') {
-                variables.substitute_in(resource);
+            if is_on
+                && resource.text.contains('$')
+                && !opts_out(resource)
+                && let Err(why) = variables.substitute_in(resource, &mut allowance)
+            {
+                build
+                    .failure
+                    .get_or_insert(format!("{why}, at {}", resource.reference));
+                is_on = false;
             }
             if !self.common_metadata.is_blank() {
                 resource.text = self.with_common_metadata(&resource.text);
@@ -134,19 +142,31 @@ impl Variables {
     }
 
     /// A resource that would not be YAML afterwards stays as it is.
-    fn substitute_in(&self, resource: &mut Rendered) {
-        let text = substitute(&resource.text, &|name| self.look_up(name));
+    fn substitute_in(
+        &self,
+        resource: &mut Rendered,
+        allowance: &mut Allowance,
+    ) -> Result<(), TooLarge> {
+        let text = substitute(&resource.text, &|name| self.look_up(name), allowance)?;
         if text == *resource.text {
-            return;
+            return Ok(());
         }
         let parsed = Manifests::parse([Source::new(text.as_str())]).ok();
-        let Some(new) = parsed.as_ref().and_then(|own| own.resources().next()) else {
-            return;
-        };
-        let opts_out = |map: &&str| new.text(&["metadata", map, OPT_OUT]) == Some("disabled");
-        if !["labels", "annotations"].iter().any(opts_out) {
+        if let Some(new) = parsed.as_ref().and_then(|own| own.resources().next()) {
             resource.reference = new.reference();
             resource.template = Some(std::mem::replace(&mut resource.text, text.as_str().into()));
         }
+        Ok(())
+    }
+}
+
+fn opts_out(resource: &Rendered) -> bool {
+    // Few have the key, and the rest need not be parsed.
+    resource.text.contains(OPT_OUT) && {
+        let value = resource.value();
+        let setting = |map| value.at(["metadata", map, OPT_OUT])?.as_text();
+        ["labels", "annotations"]
+            .map(setting)
+            .contains(&Some("disabled"))
     }
 }

@@ -4,6 +4,26 @@ use globset::GlobBuilder;
 
 /// Far more than anyone nests defaults.
 const DEEPEST: usize = 16;
+/// For one build. Nested replacements multiply, so a short text can ask for any amount.
+const MOST_BYTES: usize = 64 << 20;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("substituting variables takes more than the limit of {} MiB", MOST_BYTES >> 20)]
+pub(super) struct TooLarge;
+
+/// How many more bytes of values may be read or inserted.
+pub(super) struct Allowance(usize);
+
+impl Allowance {
+    pub(super) fn full() -> Self {
+        Self(MOST_BYTES)
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), TooLarge> {
+        self.0 = self.0.checked_sub(bytes).ok_or(TooLarge)?;
+        Ok(())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Lookup<'v> {
@@ -15,27 +35,37 @@ pub(super) enum Lookup<'v> {
 
 type Variables<'v> = dyn Fn(&str) -> Lookup<'v> + 'v;
 
-pub(super) fn substitute(text: &str, variables: &Variables<'_>) -> String {
-    expand(text, variables, 0)
+pub(super) fn substitute(
+    text: &str,
+    variables: &Variables<'_>,
+    allowance: &mut Allowance,
+) -> Result<String, TooLarge> {
+    expand(text, variables, allowance, 0)
 }
 
-/// Only the variables that have a default are replaced.
+/// Only the variables that have a default are replaced, and past the limit none is.
 pub(super) fn with_defaults(text: &str) -> String {
     let has_default = |name: &str| {
         [":=", ":-", "="]
             .iter()
             .any(|op| text.contains(&format!("{{{name}{op}")))
     };
-    substitute(text, &|name| {
+    let look_up = |name: &str| {
         if has_default(name) {
             Lookup::Unset
         } else {
             Lookup::Unknown
         }
-    })
+    };
+    substitute(text, &look_up, &mut Allowance::full()).unwrap_or_else(|TooLarge| text.to_owned())
 }
 
-fn expand(text: &str, variables: &Variables<'_>, depth: usize) -> String {
+fn expand(
+    text: &str,
+    variables: &Variables<'_>,
+    allowance: &mut Allowance,
+    depth: usize,
+) -> Result<String, TooLarge> {
     let (mut result, mut rest) = (String::with_capacity(text.len()), text);
     while let Some((before, after)) = rest.split_once('$') {
         result.push_str(before);
@@ -43,7 +73,7 @@ fn expand(text: &str, variables: &Variables<'_>, depth: usize) -> String {
             result.push('$');
             rest = escaped;
         } else if let Some((inner, following)) = braced(after).filter(|_| depth < DEEPEST) {
-            let value = evaluate(inner, variables, depth);
+            let value = evaluate(inner, variables, allowance, depth)?;
             result.push_str(&value.unwrap_or_else(|| format!("${{{inner}}}")));
             rest = following;
         } else {
@@ -51,7 +81,7 @@ fn expand(text: &str, variables: &Variables<'_>, depth: usize) -> String {
             rest = after;
         }
     }
-    result + rest
+    Ok(result + rest)
 }
 
 /// What is between a brace and its match, and what follows.
@@ -70,7 +100,12 @@ fn braced(text: &str) -> Option<(&str, &str)> {
 }
 
 /// `None` if the variable is unknown, or Flux has no such form.
-fn evaluate(expression: &str, variables: &Variables<'_>, depth: usize) -> Option<String> {
+fn evaluate(
+    expression: &str,
+    variables: &Variables<'_>,
+    allowance: &mut Allowance,
+    depth: usize,
+) -> Result<Option<String>, TooLarge> {
     let value_of = |name: &str| match variables(name) {
         _ if name.is_empty() || !name.chars().all(is_in_name) => None,
         Lookup::Set(value) => Some(value),
@@ -78,23 +113,29 @@ fn evaluate(expression: &str, variables: &Variables<'_>, depth: usize) -> Option
         Lookup::Unknown => None,
     };
     if let Some(name) = expression.strip_prefix('#') {
-        return Some(value_of(name)?.len().to_string());
+        return Ok(value_of(name).map(|value| value.len().to_string()));
     }
     let end = expression
         .find(|c| !is_in_name(c))
         .unwrap_or(expression.len());
     let (name, operation) = expression.split_at(end);
-    let value = value_of(name)?;
     let operators = [
         ":=", ":-", ":?", ":+", "=", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%",
         "/", ":", "",
     ];
-    let operator = operators
-        .into_iter()
-        .find(|own| operation.starts_with(own))?;
-    let argument = expand(&operation[operator.len()..], variables, depth + 1);
+    let operator = operators.into_iter().find(|own| operation.starts_with(own));
+    let (Some(value), Some(operator)) = (value_of(name), operator) else {
+        return Ok(None);
+    };
+    allowance.spend(value.len())?;
+    let argument = expand(
+        &operation[operator.len()..],
+        variables,
+        allowance,
+        depth + 1,
+    )?;
     let (first, rest) = value.split_at(value.chars().next().map_or(0, char::len_utf8));
-    Some(match (operator, argument.as_str()) {
+    Ok(Some(match (operator, argument.as_str()) {
         // Unlike in a shell, `:?` and `:+` give a default too.
         (":=" | ":-" | ":?" | ":+" | "=", default) if value.is_empty() => default.to_owned(),
         (":=" | ":-" | ":?" | ":+" | "=", _) | ("", "") => value.to_owned(),
@@ -102,11 +143,16 @@ fn evaluate(expression: &str, variables: &Variables<'_>, depth: usize) -> Option
         (",,", "") => value.to_lowercase(),
         ("^", "") => first.to_uppercase() + rest,
         (",", "") => first.to_lowercase() + rest,
-        (":", range) => slice(value, range)?.to_owned(),
-        ("#" | "##" | "%" | "%%", pattern) => trim(value, operator, pattern).to_owned(),
-        ("/" | "//" | "/#" | "/%", pair) => replace(value, operator, pair),
-        _ => return None,
-    })
+        (":", range) => return Ok(slice(value, range).map(str::to_owned)),
+        ("#" | "##" | "%" | "%%", pattern) => {
+            // The pattern is held against every prefix or suffix.
+            let length = value.len() + pattern.len();
+            allowance.spend(length.saturating_mul(length) / 2)?;
+            trim(value, operator, pattern).to_owned()
+        }
+        ("/" | "//" | "/#" | "/%", pair) => replace(value, operator, pair, allowance)?,
+        _ => return Ok(None),
+    }))
 }
 
 fn is_in_name(c: char) -> bool {
@@ -153,15 +199,54 @@ fn trim<'v>(value: &'v str, operator: &str, pattern: &str) -> &'v str {
     rest.unwrap_or(value)
 }
 
-fn replace(value: &str, operator: &str, pair: &str) -> String {
+fn replace(
+    value: &str,
+    operator: &str,
+    pair: &str,
+    allowance: &mut Allowance,
+) -> Result<String, TooLarge> {
     let pair = pair.replace("\\/", "\0");
     let (old, new) = pair.split_once('/').unwrap_or((&pair, ""));
     let [old, new] = [old, new].map(|part| part.replace('\0', "/"));
-    match operator {
+    if operator == "//" {
+        allowance.spend(value.matches(&old).count().saturating_mul(new.len()))?;
+    }
+    let replaced = match operator {
         "/" => Some(value.replacen(&old, &new, 1)),
         "//" => Some(value.replace(&old, &new)),
         "/#" => value.strip_prefix(&old).map(|rest| format!("{new}{rest}")),
         _ => value.strip_suffix(&old).map(|rest| format!("{rest}{new}")),
+    };
+    Ok(replaced.unwrap_or_else(|| value.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The length of the result, if every variable is `size` times `x`.
+    fn length(text: &str, size: usize) -> Result<usize, TooLarge> {
+        let value = "x".repeat(size);
+        substitute(text, &|_| Lookup::Set(&value), &mut Allowance::full()).map(|own| own.len())
     }
-    .unwrap_or_else(|| value.to_owned())
+
+    #[test]
+    fn nested_replacements_end_at_the_limit() {
+        let nested = |depth| "${a//x/".repeat(depth) + "${a}" + &"}".repeat(depth);
+        assert_eq!(length(&nested(3), 10), Ok(10_000));
+        assert_eq!(length(&nested(10), 10), Err(TooLarge));
+    }
+
+    #[test]
+    fn each_use_of_a_value_counts() {
+        assert_eq!(length(&"${a}".repeat(64), 1 << 20), Ok(64 << 20));
+        assert_eq!(length(&"${a}".repeat(65), 1 << 20), Err(TooLarge));
+        assert_eq!(length(&"${a:0:1}".repeat(65), 1 << 20), Err(TooLarge));
+    }
+
+    #[test]
+    fn trimming_counts_for_each_cut() {
+        assert_eq!(length("${a#x}", 4096), Ok(4095));
+        assert_eq!(length("${a#*y}", 1 << 20), Err(TooLarge));
+    }
 }
