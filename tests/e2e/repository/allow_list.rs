@@ -122,6 +122,7 @@ fn each_allowed_step_gives_what_kustomize_gives() {
         "namePrefix: p-\nnameSuffix: -s",
         "commonLabels: {app: b, team: c}",
         "labels: [{pairs: {a: b}}, {pairs: {c: d}, includeTemplates: true}, {pairs: {e: f}, includeSelectors: true}]",
+        "labels: [{pairs: {g: h}, includeTemplates: yes}, {pairs: {i: j}, includeSelectors: True}]",
         "commonAnnotations: {note: a}",
         "replicas: [{name: a, count: 4}]",
         "images: [{name: example/app, newName: next}, {name: next, digest: 'sha256:cd'}, {name: 'host:5000/a', newTag: '2'}]",

@@ -96,6 +96,7 @@ fn an_app_of_apps_is_followed_into_each_cluster() {
 fn a_directory_has_the_files_that_its_options_choose() {
     for (options, names) in [
         ("{recurse: true}", &["api", "worker"][..]),
+        ("{recurse: True}", &["api", "worker"]),
         ("{recurse: true, exclude: 'deep/*'}", &["api"]),
         (
             "{recurse: true, include: '{*/worker.yaml,none.yaml}'}",
@@ -156,6 +157,7 @@ fn list_git_and_matrix_generators_are_run() {
             "apps/{{ .app }}",
             "{{ .missing | default .ns | lower }}",
         ),
+        set("goTemplate: True,", list, "apps/{{ .app }}", "{{ .ns }}"),
         set("", &folders, "{{path}}", "{{path[1]}}"),
         set(
             go,

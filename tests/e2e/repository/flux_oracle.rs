@@ -91,6 +91,7 @@ fn the_controller_edits_a_kustomization_or_generates_one() {
         "images: [{name: example/app, newName: mirror/app, newTag: '2'}, {name: mirror/app, digest: 'sha256:ab'}]",
         "components: [UP/budget]",
         "components: [missing, UP/budget], ignoreMissingComponents: true",
+        "components: [missing, UP/budget], ignoreMissingComponents: True",
         "commonMetadata: {labels: {team: a}, annotations: {note: b}}",
     ] {
         for (path, up) in [("apps/web", "../.."), ("apps", "..")] {

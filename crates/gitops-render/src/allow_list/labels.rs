@@ -5,6 +5,7 @@ use kustomize_krm::Value;
 
 use self::Missing::{Create, Skip};
 use super::{Kustomization, Object};
+use crate::values::is_true;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Missing {
@@ -97,7 +98,7 @@ pub(super) fn are_plain(kustomization: &Value) -> bool {
 
 pub(super) fn apply(kustomization: &Kustomization<'_>, object: &mut Object) {
     for entry in kustomization.value.list("labels") {
-        let is_on = |key| entry.get(key) == Some(&true.into());
+        let is_on = |key| is_true(entry, key);
         let pairs = entry.get("pairs").unwrap_or(&Value::Null);
         let replaces = |(key, new)| {
             let own = object.value.at(["metadata", "labels", key]);

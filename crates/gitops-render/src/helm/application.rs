@@ -163,9 +163,10 @@ impl Reader<'_> {
                 .map(str::to_owned),
             kube_version: stated(&helm, "kubeVersion").map(str::to_owned),
             api_versions: texts.map(str::to_owned).collect(),
-            schema: match helm.text("skipSchemaValidation") {
-                Some("true") => Schema::Skipped,
-                _ => Schema::Checked,
+            schema: if is_true(&helm, "skipSchemaValidation") {
+                Schema::Skipped
+            } else {
+                Schema::Checked
             },
             inflator: None,
         })

@@ -9,7 +9,7 @@ use super::{application_set, destination_of, locate, root_of, source_overrides};
 use crate::helm::{Files, LocalChart, is_glob, name_of, releases_of};
 use crate::system::follow::Cluster;
 use crate::system::local_chart;
-use crate::values::document;
+use crate::values::{boolean, document};
 use crate::{File, Release, Rendered, path};
 
 /// A resource with releases, and the cluster that they are for. `None` is Argo CD's own.
@@ -104,7 +104,7 @@ impl Files for Cluster<'_> {
                 .into_iter()
                 .filter_map(|own| own.get(key));
             let says_something = |(_, own): (_, &Value)| {
-                !own.is_blank() && !matches!(own.as_text(), Some("" | "false"))
+                !own.is_blank() && own.as_text() != Some("") && boolean(own) != Some(false)
             };
             options.any(|own| {
                 own.entries().any(says_something) || (*key == "plugin" && *own != Value::Null)

@@ -3,6 +3,8 @@
 
 use kustomize_krm::Value;
 
+use crate::values::is_true;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
     /// `{{path.basename}}`
@@ -13,9 +15,10 @@ pub(super) enum Syntax {
 
 impl Syntax {
     pub(super) fn of(spec: &Value) -> Self {
-        match spec.text("goTemplate") {
-            Some("true") => Self::Go,
-            _ => Self::Plain,
+        if is_true(spec, "goTemplate") {
+            Self::Go
+        } else {
+            Self::Plain
         }
     }
 

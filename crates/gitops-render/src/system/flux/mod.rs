@@ -13,6 +13,7 @@ pub(super) use self::source::OWN_SOURCE;
 use self::source::{Located, SourceRef};
 use super::follow::{Cluster, Targets};
 use super::recipe::{Fallback, Recipe};
+use crate::values::is_true;
 use crate::{Applier, path};
 
 /// Each field of the `spec`, and the field of the kustomization that it sets.
@@ -85,7 +86,7 @@ fn recipe(cluster: &Cluster<'_>, applier: &Applier, spec: &Value, at: Located) -
     let own = |(from, to)| Some((to, spec.get(from)?.clone()));
     let mut overrides = Value::mapping(OVERRIDES.into_iter().filter_map(own));
     let mut components = spec.list("components").to_vec();
-    if spec.get("ignoreMissingComponents") == Some(&true.into()) {
+    if is_true(spec, "ignoreMissingComponents") {
         components.retain(|entry| !cluster.tree.lacks(&at.folder, entry));
     }
     overrides.set(["components"], components.into());
