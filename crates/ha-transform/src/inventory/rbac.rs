@@ -174,6 +174,8 @@ fn account(subject: &Value, binding: Resource<'_>) -> Option<(Option<String>, Op
                 .split_once(':')?;
             (Some(name), Some(namespace))
         }
+        // A namespace is often one application's. What every account in the cluster may do, as with
+        // `system:serviceaccounts` or `system:authenticated`, says nothing of what one workload does.
         ("Group", group) => (None, Some(group.strip_prefix("system:serviceaccounts:")?)),
         _ => return None,
     };

@@ -163,6 +163,9 @@ fn write_access_without_election_holds_a_workload() {
     let group =
         binding("edit").with("subjects: [{kind: Group, name: 'system:serviceaccounts:shop'}]");
     assert_role(&[web().namespace("shop"), group], Role::Hold, "`edit`");
+    let everyone =
+        binding("cluster-admin").with("subjects: [{kind: Group, name: 'system:serviceaccounts'}]");
+    assert_assumed(&[web().namespace("shop"), everyone]);
 
     let [part, _] = access(WRITES_WIDGETS);
     let whole = object("rbac.authorization.k8s.io/v1", "ClusterRole", "all")
