@@ -48,7 +48,10 @@ impl Switch {
                 format!("whether it elects a leader cannot be seen ({shown})"),
             ),
         };
-        Evidence::new(kind, fact, field).remedy("turn leader election on")
+        Evidence {
+            is_of_election: true,
+            ..Evidence::new(kind, fact, field).remedy("turn leader election on")
+        }
     }
 }
 

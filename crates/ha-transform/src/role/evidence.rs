@@ -2,6 +2,8 @@
 
 use kustomize_krm::{Path, Resource};
 
+use crate::software::words;
+
 /// What an observation says about a second copy, strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum EvidenceKind {
@@ -51,6 +53,8 @@ pub(crate) struct Evidence<'m> {
     pub(super) answers: &'static [Assurance],
     /// The position of the container that it is about, unless it is about the whole pod.
     pub(super) container: Option<usize>,
+    /// Whether the fact is the state of its leader election.
+    pub(super) is_of_election: bool,
 }
 
 impl<'m> Evidence<'m> {
@@ -64,14 +68,24 @@ impl<'m> Evidence<'m> {
             source: None,
             answers: &[],
             container: None,
+            is_of_election: false,
+        }
+    }
+
+    /// A map has only its author's words to show what a fact is about.
+    pub(super) fn from_map(kind: EvidenceKind, fact: &str, field: Path) -> Self {
+        const ELECTING: [&str; 5] = ["elect", "elects", "elected", "election", "leaderelection"];
+        Self {
+            is_of_election: words(fact)
+                .iter()
+                .any(|word| ELECTING.contains(&word.as_str())),
+            ..Self::new(kind, fact, field)
         }
     }
 
     /// Whether leader election may answer it, or it is about how known software is set up.
     pub(crate) fn is_about_election(&self) -> bool {
-        self.answers.contains(&Assurance::Election)
-            || self.source.is_some()
-            || self.fact.contains("elect")
+        self.answers.contains(&Assurance::Election) || self.source.is_some() || self.is_of_election
     }
 
     pub(super) fn unless(self, answers: &'static [Assurance]) -> Self {
@@ -86,5 +100,28 @@ impl<'m> Evidence<'m> {
     pub(super) fn see(self, resource: Resource<'m>, field: Path, label: &'static str) -> Self {
         let elsewhere = Some((resource, field, label));
         Self { elsewhere, ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::EvidenceKind::Harmful;
+    use super::*;
+
+    #[test]
+    fn a_name_in_a_fact_does_not_make_it_about_election() {
+        for claim in ["selected-data", "election-results"] {
+            let fact = format!("it writes to the claim `{claim}`");
+            assert!(!Evidence::new(Harmful, fact, Path::default()).is_about_election());
+        }
+    }
+
+    #[test]
+    fn a_map_speaks_of_election_in_whole_words() {
+        let is_about =
+            |fact| Evidence::from_map(Harmful, fact, Path::default()).is_about_election();
+        assert!(is_about("several copies need `leaderElect` to be true"));
+        assert!(is_about("it has no leader election"));
+        assert!(!is_about("`nodeSelector` makes a second copy unsafe"));
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn evidence<'m>(hints: &Hints) -> impl Iterator<Item = Evidence<'m>> 
                 MappedRole::Controller => EvidenceKind::Elects,
                 MappedRole::Quorum | MappedRole::Hold => EvidenceKind::Doubtful,
             };
-            Evidence::new(
+            Evidence::from_map(
                 kind,
                 hints
                     .because
@@ -27,7 +27,7 @@ pub(super) fn evidence<'m>(hints: &Hints) -> impl Iterator<Item = Evidence<'m>> 
         });
     let hold_reasons = hints.hold_reasons.iter().map(|hold_reason| Evidence {
         remedy: hold_reason.remedy.clone(),
-        ..Evidence::new(
+        ..Evidence::from_map(
             EvidenceKind::Harmful,
             &hold_reason.fact,
             hold_reason

@@ -50,6 +50,6 @@ pub(super) fn evidence<'m>(workload: &Workload<'m>) -> Option<Evidence<'m>> {
     Some(Evidence {
         remedy: map.advice.clone().or_else(declare),
         source: map.source.as_deref(),
-        ..Evidence::new(kind, map.because.as_deref().unwrap_or(fact), field)
+        ..Evidence::from_map(kind, map.because.as_deref().unwrap_or(fact), field)
     })
 }
