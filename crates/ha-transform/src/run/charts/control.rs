@@ -53,7 +53,7 @@ impl Control {
             } => {
                 let amounts = [
                     (surge.clone(), mark.into()),
-                    (unavailable.clone(), (mark + 1).into()),
+                    (unavailable.clone(), mark.saturating_add(1).into()),
                 ];
                 let kind = kind.iter().map(|own| (own.clone(), "RollingUpdate".into()));
                 kind.chain(amounts).collect()
@@ -94,7 +94,17 @@ fn sample(field: ChartField, mark: u32) -> Value {
         _ => "%",
     };
     let yaml = template
-        .replace("%%", &(mark + 1).to_string())
+        .replace("%%", &mark.saturating_add(1).to_string())
         .replace('%', &mark.to_string());
     Value::parse(Source::new(yaml)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_largest_count_can_be_a_mark() {
+        assert_eq!(sample(ChartField::Replicas, u32::MAX), u32::MAX.into());
+    }
 }

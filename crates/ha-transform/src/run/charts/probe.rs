@@ -156,6 +156,9 @@ impl<'p> Probe<'p> {
         let Some(count) = self.base.floor_of(&self.base.workloads[position]) else {
             return;
         };
+        let Some(one_more) = count.checked_add(1) else {
+            return;
+        };
         let is_open = |own: &Control| {
             let is_taken = self
                 .maps
@@ -171,9 +174,9 @@ impl<'p> Probe<'p> {
             {
                 return;
             }
-            let changes = [self.given.clone(), control.changes(count + 1)].concat();
+            let changes = [self.given.clone(), control.changes(one_more)].concat();
             match self.renderer.render(&changes, Schema::Skipped) {
-                Ok(render) => self.note(&(control, count + 1), &render),
+                Ok(render) => self.note(&(control, one_more), &render),
                 Err(message) => {
                     self.count_obstacles[position] = Some(CountObstacle::Refused(message));
                 }
@@ -269,7 +272,7 @@ fn lands(control: &Control, mark: u32, object: &Value, render: &Render) -> bool 
     match control {
         Control::Field(ChartField::Strategy, _) | Control::Apart { .. } => {
             is_marked(ChartField::MaxSurge, mark, object)
-                && is_marked(ChartField::MaxUnavailable, mark + 1, object)
+                && is_marked(ChartField::MaxUnavailable, mark.saturating_add(1), object)
         }
         Control::Field(ChartField::Lifecycle, _) => !marked_containers(object, mark).is_empty(),
         Control::Field(ChartField::Replicas, _) if is_floor(mark, object, render) => true,
