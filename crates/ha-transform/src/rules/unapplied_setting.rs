@@ -4,15 +4,15 @@ use super::report::Site;
 use super::{Check, Definition, InputContext, Report, WorkloadContext};
 use crate::plan::Decision;
 use crate::policy::DeclaredRole;
-use crate::report::{Part, Role};
+use crate::report::{Basis, Part, Role};
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Warning,
     is_fixable: false,
     summary: "A role or count that is declared for a workload has no effect",
     documentation: "\
-A declared count never overrides zero, an autoscaler's maximum or a singleton. A singleton that an
-earlier run pinned stays pinned until its `ha-transform.dev/role` annotation is removed. Helm
+A declared count never overrides zero, an autoscaler's maximum, a hold or a singleton. A singleton
+that an earlier run pinned stays pinned until its `ha-transform.dev/role` annotation is removed. Helm
 hooks, encrypted documents and workloads that a controller owns are never changed.
 
 It is also given for a release's value that looks like a count, a budget, a spread or a strategy,
@@ -30,6 +30,7 @@ fn unapplied_setting<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         settings.role(),
         DeclaredRole::Service | DeclaredRole::Controller
     );
+    let is_held_by_choice = role == Role::Hold && plan.subject.judgement.basis == Basis::Declared;
     let count = settings
         .exact_replicas()
         .filter(|exact| exact.to_string() != plan.scale.floor.to_string());
@@ -54,7 +55,16 @@ fn unapplied_setting<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
             );
             report.advise("remove its `ha-transform.dev/role` annotation to unpin it")
         }
-        // Other rules speak for a hold, a skip and a count that cannot be set at all.
+        (_, Some(count), _)
+            if is_held_by_choice && !settings.ignores(super::Rule::OverriddenReplicas) =>
+        {
+            let report = context.report_count(format!(
+                "the count of {count} that is declared for it is not applied, because `role: hold` leaves it at {}",
+                plan.scale
+            ));
+            report.advise("remove the count, or change the workload itself")
+        }
+        // Other rules speak for an inferred hold, a skip and a count that cannot be set at all.
         _ if matches!(role, Role::Hold | Role::Skip) => return Vec::new(),
         (_, Some(count), Decision::Leave(why))
             if !settings.ignores(super::Rule::OverriddenReplicas) =>

@@ -297,3 +297,25 @@ fn a_sleep_is_to_be_lengthened_where_it_is_set() {
         .is_silent_on("abrupt-shutdown")
         .has_no_warning();
 }
+
+#[test]
+fn a_count_beside_a_declared_hold_is_removed_or_written_by_hand() {
+    let both = entry("role: hold, replicas: 3");
+    let annotated = web().annotated("role: hold").annotated("replicas: '3'");
+    for held in [run(&both, &[web()]), run("", &[annotated])] {
+        held.is_unchanged().reports(
+            "warning[unapplied-setting]",
+            "the count of 3 that is declared for it is not applied, because `role: hold` leaves it at 1",
+        );
+        assert_eq!(
+            finding(&held, "unapplied-setting").remedy,
+            "remove the count, or change the workload itself"
+        );
+    }
+    run(&entry("role: hold"), &[web()]).has_no_warning();
+    run(&both, &[web().spec("replicas: 3")]).has_no_warning();
+    // An inferred hold has its own finding.
+    run(&entry("replicas: 3"), &with_access(web(), WRITES_WIDGETS))
+        .reports("warning[held-workload]", "")
+        .is_silent_on("unapplied-setting");
+}
