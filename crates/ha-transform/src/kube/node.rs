@@ -128,6 +128,20 @@ impl PodSpec {
         let position = self.toleration_of(&Taint::new(UNREACHABLE, Effect::NoExecute));
         position.filter(|&own| self.tolerations[own].seconds.is_none())
     }
+
+    /// How to let a pod leave a dead node, if it would stay there for ever.
+    pub(crate) fn remedy_for_endless_toleration(&self) -> Option<&'static str> {
+        let toleration = self.tolerations.get(self.endless_toleration()?)?;
+        Some(if toleration.key.is_empty() {
+            // With no key, the seconds would also evict it from nodes that are tainted on purpose.
+            "tolerate only the taints that it needs, by their keys"
+        } else if toleration.effect.is_empty() {
+            // The API accepts the seconds only with this effect.
+            "add `tolerationSeconds` and `effect: NoExecute`"
+        } else {
+            "add `tolerationSeconds`"
+        })
+    }
 }
 
 impl Node {

@@ -42,24 +42,7 @@ fn tolerates_drain<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> {
         (None, None) => return Vec::new(),
     };
     let report = context.report(pod::spec_path().key("tolerations").index(position), message);
-    let tolerations = context
-        .workload
-        .resource
-        .get(&["spec", "template", "spec", "tolerations"]);
-    let states = |key| {
-        tolerations
-            .items()
-            .get(position)
-            .and_then(|own| own.text(key))
-            .is_some_and(|own| !own.is_empty())
-    };
-    let step = match (states("key"), states("effect")) {
-        // With no key, the seconds would also evict it from nodes that are tainted on purpose.
-        (false, _) => "tolerate only the taints that it needs, by their keys",
-        // The API accepts the seconds only with this effect.
-        (true, false) => "add `tolerationSeconds` and `effect: NoExecute`",
-        (true, true) => "add `tolerationSeconds`",
-    };
+    let step = pod.remedy_for_endless_toleration().unwrap_or(TOLERATE_LESS);
     vec![match cordon {
         Some(_) => report.advise(TOLERATE_LESS),
         None if context.plan.subject.is_replaced_elsewhere() => report.advise(step),

@@ -5,6 +5,7 @@ use super::cluster_state::ClusterState;
 use super::group::Controller;
 use super::placement::Status;
 use super::result::{GroupResult, Verdict};
+use crate::kube::Limit;
 
 fn blocked(cause: impl Into<String>, remedy: &'static str) -> GroupResult {
     GroupResult::new(Verdict::Blocked, cause).advise(remedy)
@@ -101,6 +102,12 @@ impl ClusterState<'_, '_> {
             GroupResult::new(
                 Verdict::Unknown,
                 format!("{cause}, unless its operator lifts that once the node is cordoned"),
+            )
+        } else if matches!(limit, Limit::MinAvailable(_)) {
+            // The API rejects a budget that has both limits.
+            blocked(
+                cause,
+                "use `maxUnavailable: 1` in place of `minAvailable`, or run more replicas",
             )
         } else {
             blocked(cause, "use `maxUnavailable: 1`, or run more replicas")

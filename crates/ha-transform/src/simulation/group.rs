@@ -76,8 +76,8 @@ pub(super) struct Group<'m> {
 pub(super) struct Tolerance {
     /// Whether it is a fault that a pod returns to a drained node.
     pub(super) of_cordon: bool,
-    /// If a pod stays on a dead node for ever, what that comes to while others are left.
-    pub(super) of_dead_node: Option<Verdict>,
+    /// If a pod stays on a dead node for ever, what that comes to while others are left, and the remedy.
+    pub(super) of_dead_node: Option<(Verdict, &'static str)>,
 }
 
 pub(super) struct Reader<'a, 'm> {
@@ -127,11 +127,11 @@ impl<'m> Reader<'_, 'm> {
         let is_a_fault = is_minded && plan.subject.is_replaced_elsewhere();
         group.tolerance = Tolerance {
             of_cordon: is_minded && pod.tolerates(&Taint::cordon()),
-            of_dead_node: pod.endless_toleration().map(|_| {
+            of_dead_node: pod.remedy_for_endless_toleration().map(|remedy| {
                 if is_a_fault {
-                    Verdict::Blocked
+                    (Verdict::Blocked, remedy)
                 } else {
-                    Verdict::Ok
+                    (Verdict::Ok, remedy)
                 }
             }),
         };

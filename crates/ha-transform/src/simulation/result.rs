@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::cluster_state::{PendingReason, Shortage};
 use super::group::{Controller, Group};
+use super::rollout::Update;
 use crate::kube::majority;
 
 /// What becomes of a workload in a scenario. Later ones are worse.
@@ -90,7 +91,11 @@ impl GroupResult {
         let (what, remedy) = match disruption {
             Disruption::Drain => (
                 "it evicts",
-                "give it a PodDisruptionBudget with `maxUnavailable: 1`",
+                if group.budgets.is_empty() {
+                    "give it a PodDisruptionBudget with `maxUnavailable: 1`"
+                } else {
+                    "use `maxUnavailable: 1` as its budget's only limit"
+                },
             ),
             Disruption::Loss => (
                 "it takes",
@@ -98,7 +103,14 @@ impl GroupResult {
             ),
             Disruption::Rollout => (
                 "it stops",
-                "roll with `maxSurge: 1` and `maxUnavailable: 0`, and keep its pods Ready",
+                match group.update {
+                    Update::Recreate => {
+                        "use `RollingUpdate` as its `strategy.type`, with `maxSurge: 1` and `maxUnavailable: 0`"
+                    }
+                    // A StatefulSet has no `maxSurge`.
+                    Update::OneByOne => "get its other pods Ready first",
+                    _ => "roll with `maxSurge: 1` and `maxUnavailable: 0`, and keep its pods Ready",
+                },
             ),
         };
         let (verdict, lost, remedy) = match group.count + group.peer_pods {

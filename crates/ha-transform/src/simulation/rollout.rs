@@ -12,7 +12,8 @@ use crate::kube::DaemonStrategy;
 use crate::plan::Plan;
 use crate::report::Role;
 
-const RECREATE: &str = "use `Recreate`, as `role: singleton` does";
+/// The API rejects `rollingUpdate` beside `Recreate`.
+const RECREATE: &str = "use `Recreate` as its `strategy.type`, with no `rollingUpdate`";
 
 pub(super) enum Update {
     /// Its operator replaces its pods, or nothing does.
@@ -53,7 +54,11 @@ impl Update {
                 return decided(
                     Verdict::QuorumLost,
                     "its strategy may stop a majority at once",
-                    "set `maxUnavailable: 1`",
+                    if workload.strategy.is_recreate() {
+                        "use `RollingUpdate` as its `strategy.type`, with `maxUnavailable: 1`"
+                    } else {
+                        "set `maxUnavailable: 1`"
+                    },
                 );
             }
             Restarts::Paced => {}
@@ -106,7 +111,7 @@ impl Update {
                     Verdict::Outage,
                     format!("it stops all its pods at once, which leaves {service} with none"),
                 )
-                .advise("set `maxUnavailable: 1` and run it on several nodes, or use `maxSurge`"),
+                .advise("set `maxUnavailable: 1` and run it on several nodes, or set `maxSurge: 1` and `maxUnavailable: 0`"),
             ),
             (DaemonStrategy::Unavailable(_), _) => Self::OneByOne,
         }
@@ -150,10 +155,13 @@ impl ClusterState<'_, '_> {
         match (rollout.pending, rivals) {
             (Some(pending), _) => {
                 GroupResult::stopped_by(Verdict::Blocked, "a new pod cannot start", &pending)
-                    .advise(if pending.shortage == Shortage::Suitability {
-                        pending.shortage.remedy()
-                    } else {
-                        "set `maxUnavailable: 1`, or leave a place for one more pod"
+                    .advise(match group.update {
+                        _ if pending.shortage == Shortage::Suitability => pending.shortage.remedy(),
+                        Update::Rolling { .. } => "set `maxUnavailable: 1`, or leave a place for one more pod",
+                        // The API lets a DaemonSet have only one of the two above zero.
+                        Update::Beside => "set `maxSurge: 0` and `maxUnavailable: 1`, or leave a place for one more pod",
+                        // The old pod has gone first already.
+                        _ => pending.shortage.remedy(),
                     })
             }
             (None, Some(rival)) if rollout.reuses_room && result.verdict == Verdict::Ok => {

@@ -77,15 +77,14 @@ impl ClusterState<'_, '_> {
             .chain(of_peers)
             .filter(|&node| !is_lost(node));
         let result = GroupResult::at_worst(group, left.map(|_| 1).sum(), Disruption::Loss);
-        let Some(verdict) = group.tolerance.of_dead_node else {
+        let Some((verdict, remedy)) = group.tolerance.of_dead_node else {
             return result;
         };
         let mut result =
             result.and("a pod there is never replaced, since it tolerates a dead node for ever");
         if result.verdict == Verdict::Ok && verdict != Verdict::Ok {
             result.verdict = verdict;
-            result =
-                result.advise("add `tolerationSeconds`, or tolerate only the taints that it needs");
+            result = result.advise(remedy);
         }
         result
     }

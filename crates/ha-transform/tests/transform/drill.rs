@@ -47,6 +47,18 @@ impl Drilled {
         self
     }
 
+    /// Checks the next step of the worst outcome of a scenario.
+    #[track_caller]
+    fn advises(&self, scenario: Scenario, remedy: &str) {
+        let outcomes = self
+            .0
+            .outcomes
+            .iter()
+            .filter(|own| own.scenario == scenario);
+        let worst = outcomes.max_by_key(|own| own.verdict).unwrap();
+        assert_eq!(worst.remedy.as_deref(), Some(remedy), "{worst:#?}");
+    }
+
     #[track_caller]
     pub(crate) fn passes(&self) -> &Self {
         assert_eq!(
@@ -599,4 +611,69 @@ fn the_assumed_nodes_have_zones_that_no_pod_can_ask_for_by_name() {
     .has(Fit, Ok, "")
     .has(Drain, Ok, "")
     .has(ZoneLoss, Outage, "all its Ready pods");
+}
+
+#[test]
+fn advice_on_a_budget_leaves_it_one_limit() {
+    for (limit, remedy) in [
+        (
+            "minAvailable: 2",
+            "use `maxUnavailable: 1` in place of `minAvailable`, or run more replicas",
+        ),
+        (
+            "maxUnavailable: 0",
+            "use `maxUnavailable: 1`, or run more replicas",
+        ),
+    ] {
+        as_written("", &[replicas(2), pdb(limit)]).advises(Drain, remedy);
+    }
+    as_written(&nodes("count: 2"), &[quorum(3), pdb("minAvailable: 1")])
+        .advises(Drain, "use `maxUnavailable: 1` as its budget's only limit");
+}
+
+#[test]
+fn advice_on_a_strategy_gives_one_that_the_api_accepts() {
+    as_written("", &[web_mounting(CLAIM, ""), claim("ReadWriteOnce")]).advises(
+        Rollout,
+        "use `Recreate` as its `strategy.type`, with no `rollingUpdate`",
+    );
+    as_written("", &[replicas(2).spec("strategy: {type: Recreate}")]).advises(
+        Rollout,
+        "use `RollingUpdate` as its `strategy.type`, with `maxSurge: 1` and `maxUnavailable: 0`",
+    );
+    let voters = replicas(3).spec("strategy: {type: Recreate}");
+    as_written(&entry("role: quorum"), &[voters]).advises(
+        Rollout,
+        "use `RollingUpdate` as its `strategy.type`, with `maxUnavailable: 1`",
+    );
+    let surging = daemon_set()
+        .container("resources: {requests: {memory: 600Mi}}")
+        .spec("updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}");
+    as_written(&nodes(TWO_SMALL), &[surging]).advises(
+        Rollout,
+        "set `maxSurge: 0` and `maxUnavailable: 1`, or leave a place for one more pod",
+    );
+    let at_once = workload("DaemonSet", "web")
+        .spec("updateStrategy: {rollingUpdate: {maxUnavailable: 100%}}");
+    as_written("", &[at_once, service()])
+        .advises(Rollout, "set `maxUnavailable: 1` and run it on several nodes, or set `maxSurge: 1` and `maxUnavailable: 0`");
+}
+
+#[test]
+fn advice_on_a_toleration_gives_seconds_only_with_their_effect() {
+    let key = "key: node.kubernetes.io/unreachable";
+    for (fields, remedy) in [
+        (key, "add `tolerationSeconds` and `effect: NoExecute`"),
+        (
+            &format!("{key}, effect: NoExecute"),
+            "add `tolerationSeconds`",
+        ),
+        (
+            "effect: NoExecute",
+            "tolerate only the taints that it needs, by their keys",
+        ),
+    ] {
+        let tolerant = web().pod(&format!("tolerations: [{{operator: Exists, {fields}}}]"));
+        drill("", &[tolerant]).advises(NodeLoss, remedy);
+    }
 }
