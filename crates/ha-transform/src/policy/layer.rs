@@ -264,8 +264,7 @@ fn amount_problem(amount: &IntOrPercent) -> Option<String> {
 
 impl Budget {
     pub(super) fn limit(&self) -> Option<Limit> {
-        let max_unavailable = self.max_unavailable.clone().map(Limit::MaxUnavailable);
-        max_unavailable.or(self.min_available.clone().map(Limit::MinAvailable))
+        Limit::stated(self.max_unavailable.clone(), self.min_available.clone())
     }
 
     fn problem(&self) -> Option<String> {

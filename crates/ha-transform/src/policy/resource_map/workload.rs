@@ -238,8 +238,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub(crate) fn limit(&self) -> Option<Limit> {
-        let max_unavailable = self.max_unavailable.clone().map(Limit::MaxUnavailable);
-        max_unavailable.or(self.min_available.clone().map(Limit::MinAvailable))
+        Limit::stated(self.max_unavailable.clone(), self.min_available.clone())
     }
 }
 
