@@ -80,7 +80,7 @@ impl Transformer {
         let manifests = Manifests::parse([Source::new(as_list(&values)?)]).map_err(Error::Input)?;
         let context = manifests.resources().skip(objects.len()).collect();
         let scope = Scope::new(&manifests, self.policy.as_ref())?.with_context(context);
-        let sources = self.shelf().read(&manifests, &scope)?;
+        let sources = self.chart_lookup().read(&manifests, &scope)?;
         let purpose = scope.policy.purpose(Purpose::Transform);
         let options = RunOptions {
             purpose,

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use gitops_render::{Charts, Edits, Repository};
 use kustomize_krm::{Manifests, Source};
 
-use super::charts::Shelf;
+use super::charts::ChartLookup;
 use super::engine::{Detail, RunOptions};
 use super::repository::Job;
 use super::{Build, Drills, Outcome, Review, StartingPolicy, Writing, build, engine};
@@ -102,7 +102,7 @@ impl Transformer {
             return Err(Error::ValidatorUnderKpt);
         }
         let purpose = scope.policy.purpose(Purpose::Transform);
-        let sources = self.shelf().read(&manifests, &scope)?;
+        let sources = self.chart_lookup().read(&manifests, &scope)?;
         let is_resource_list = manifests.is_resource_list();
         let mut run = engine::run(
             &sources,
@@ -309,11 +309,15 @@ impl Transformer {
         let manifests = Manifests::parse(sources).map_err(Error::Input)?;
         let scope =
             setup.applied_to(Scope::new(&manifests, self.policy.as_ref())?.lacking(&self.unlisted));
-        drill::run(&self.shelf().read(&manifests, &scope)?, &scope, setup)
+        drill::run(
+            &self.chart_lookup().read(&manifests, &scope)?,
+            &scope,
+            setup,
+        )
     }
 
-    pub(super) fn shelf(&self) -> Shelf<'_> {
-        Shelf::new(self.charts.as_deref())
+    pub(super) fn chart_lookup(&self) -> ChartLookup<'_> {
+        ChartLookup::new(self.charts.as_deref())
     }
 
     fn job<'r>(&'r self, repository: &'r dyn Repository) -> Job<'r> {
@@ -326,7 +330,7 @@ impl Transformer {
         live: Option<&Manifests<'_>>,
     ) -> Result<Review, Error> {
         let scope = Scope::new(manifests, self.policy.as_ref())?.lacking(&self.unlisted);
-        let sources = self.shelf().read(manifests, &scope)?;
+        let sources = self.chart_lookup().read(manifests, &scope)?;
         let mut run = engine::run(
             &sources,
             &scope,

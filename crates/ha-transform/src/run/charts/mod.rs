@@ -44,14 +44,14 @@ const MOST_STEPS: usize = 64;
 
 /// Where charts come from.
 #[derive(Clone, Copy)]
-pub(super) struct Shelf<'s> {
+pub(super) struct ChartLookup<'s> {
     pub(super) charts: Option<&'s dyn Charts>,
     /// The chart in a git repository, if that is the one at hand.
     pub(super) own_chart: &'s dyn Fn(&GitSource) -> Option<ChartRef>,
 }
 
-impl<'s> Shelf<'s> {
-    pub(super) const EMPTY: Self = Self::new(None);
+impl<'s> ChartLookup<'s> {
+    pub(super) const NONE: Self = Self::new(None);
 
     /// For input that is in no repository.
     pub(super) const fn new(charts: Option<&'s dyn Charts>) -> Self {

@@ -16,7 +16,7 @@ use super::{Job, transfer};
 use crate::policy::Policy;
 use crate::report::{Deployed, Error, Explanation, Finding, PassedOver, Purpose};
 use crate::rules::Matches;
-use crate::run::charts::Shelf;
+use crate::run::charts::ChartLookup;
 use crate::run::engine::{self, Detail, Run, RunOptions};
 use crate::run::starting_policy::Profile;
 use crate::source::{Blocked, Layout, Scope, WorkloadKey, WriteBlocker};
@@ -142,7 +142,7 @@ pub(super) fn transformed(
             now: None,
             detail: Detail::Counted,
         };
-        let sources = Shelf::EMPTY.read(&manifests, &scope)?;
+        let sources = ChartLookup::NONE.read(&manifests, &scope)?;
         let mut run = engine::run(&sources, &scope, options);
         let has_failed = run.conclude(Purpose::Transform, policy.fail_on(Purpose::Transform));
         let steps = run.steps.into_iter().filter(|_| !has_failed);

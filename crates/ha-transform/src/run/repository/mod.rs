@@ -50,7 +50,7 @@ use self::patches::{Existing, Patches};
 use self::policies::Policies;
 pub use self::policies::PolicyUse;
 use self::strays::Strays;
-use super::charts::Shelf;
+use super::charts::ChartLookup;
 use super::engine::Detail;
 use crate::policy::{self, Policy};
 use crate::report::{Error, Purpose};
@@ -190,7 +190,7 @@ impl<'r> Job<'r> {
         let own_chart = |source: &GitSource| {
             self.with_settings(|settings| self.repository.own_chart(settings, source))
         };
-        Shelf {
+        ChartLookup {
             charts: self.charts,
             own_chart: &own_chart,
         }
