@@ -241,6 +241,22 @@ pub(crate) fn deployment(name: &str) -> String {
     "}
 }
 
+/// A base with `web`, under the overlays `a` and `b`.
+pub(crate) fn overlays(more_in_b: &str) -> Sandbox {
+    Sandbox::new()
+        .with(".git/HEAD", "")
+        .with("base/kustomization.yaml", "resources: [web.yaml]\n")
+        .with("base/web.yaml", deployment("web"))
+        .with(
+            "a/kustomization.yaml",
+            "namespace: a\nresources:\n- ../base\n",
+        )
+        .with(
+            "b/kustomization.yaml",
+            format!("namespace: b\nresources:\n- ../base\n{more_in_b}\n"),
+        )
+}
+
 pub(crate) fn autoscaler(name: &str, floor: u32) -> String {
     indoc::formatdoc! {"
         apiVersion: autoscaling/v2

@@ -2,7 +2,7 @@
 
 use pretty_assertions::assert_eq;
 
-use crate::support::{Sandbox, all_of, autoscaler, budgets, deployment, policy};
+use crate::support::{Sandbox, all_of, autoscaler, budgets, deployment, overlays, policy};
 
 const RELEASE: &str = "\
 apiVersion: helm.toolkit.fluxcd.io/v2
@@ -11,22 +11,6 @@ metadata: {name: homepage}
 spec:
   chart: {spec: {chart: homepage}}
 ";
-
-/// A base with `web`, under the overlays `a` and `b`.
-fn overlays(more_in_b: &str) -> Sandbox {
-    Sandbox::new()
-        .with(".git/HEAD", "")
-        .with("base/kustomization.yaml", "resources: [web.yaml]\n")
-        .with("base/web.yaml", deployment("web"))
-        .with(
-            "a/kustomization.yaml",
-            "namespace: a\nresources:\n- ../base\n",
-        )
-        .with(
-            "b/kustomization.yaml",
-            format!("namespace: b\nresources:\n- ../base\n{more_in_b}\n"),
-        )
-}
 
 /// Renders in place twice, and gives the base's Deployment.
 #[track_caller]

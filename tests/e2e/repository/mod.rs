@@ -16,23 +16,7 @@ mod unrecorded;
 
 use serde_yaml::Value;
 
-use crate::support::{Sandbox, all_of, deployment};
-
-/// A base with `web`, under the overlays `a` and `b`.
-fn overlays(more_in_b: &str) -> Sandbox {
-    Sandbox::new()
-        .with(".git/HEAD", "")
-        .with("base/kustomization.yaml", "resources: [web.yaml]\n")
-        .with("base/web.yaml", deployment("web"))
-        .with(
-            "a/kustomization.yaml",
-            "namespace: a\nresources:\n- ../base\n",
-        )
-        .with(
-            "b/kustomization.yaml",
-            format!("namespace: b\nresources:\n- ../base\n{more_in_b}\n"),
-        )
-}
+use crate::support::{Sandbox, all_of, overlays};
 
 /// `patches` with one JSON operation for the Deployments.
 fn patching(operation: &str) -> String {
