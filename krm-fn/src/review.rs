@@ -101,7 +101,7 @@ pub(crate) fn check(
     };
     match options.format {
         CheckFormat::Text => {
-            terminal::show(&report::diagnostics(&checked, &excerpts, options.length()))?
+            terminal::show(&report::diagnostics(&checked, &excerpts, options.length()))?;
         }
         CheckFormat::Json => terminal::emit(&report::json::findings(&checked))?,
         CheckFormat::Sarif => terminal::emit(&report::sarif(&checked))?,

@@ -72,10 +72,11 @@ impl Checked {
 }
 
 /// `1 error, 2 warnings`, if there are any.
-pub(super) fn tally<'f>(findings: impl Iterator<Item = &'f Finding> + Clone) -> Option<String> {
+pub(super) fn tally<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<String> {
+    let findings: Vec<_> = findings.collect();
     let counts = [Severity::Error, Severity::Warning, Severity::Info].map(|severity| {
         let count = findings
-            .clone()
+            .iter()
             .filter(|own| own.severity == severity)
             .count();
         (count > 0).then(|| counted(count, &severity.to_string()))

@@ -163,13 +163,16 @@ impl Table {
 
     fn of_workloads(changes: &[WorkloadChange]) -> Self {
         let row = |change: &WorkloadChange| {
-            let both = |words: fn(WorkloadState) -> String| match [change.before, change.after]
-                .map(|own| own.map(words))
+            let (mut before, after) = (change.before, change.after);
+            // Once the count has changed, what was planned for it is of no interest.
+            if let Some(own) = before
+                .as_mut()
+                .filter(|own| Some(own.replicas) != after.map(|own| own.replicas))
             {
-                [Some(before), Some(after)] if before == after => after,
-                [Some(before), Some(after)] => format!("{before} → {after}"),
-                [None, after] => format!("new: {}", after.unwrap_or_default()),
-                [Some(before), None] => format!("gone: {before}"),
+                own.planned = own.replicas;
+            }
+            let both = |words: fn(WorkloadState) -> String| {
+                transition(before.map(words), after.map(words))
             };
             [
                 in_builds(&change.subject, change.build.as_slice()),
@@ -215,17 +218,24 @@ fn subject(finding: &Finding) -> String {
 }
 
 fn in_builds(subject: &str, builds: &[String]) -> String {
-    match builds {
-        [] => code(subject),
-        _ => {
-            let builds = some_of(builds.iter().map(|own| code(own)), MOST_BUILDS);
-            format!("{} in {builds}", code(subject))
-        }
+    if builds.is_empty() {
+        return code(subject);
     }
+    let builds = some_of(builds.iter().map(|own| code(own)), MOST_BUILDS);
+    format!("{} in {builds}", code(subject))
 }
 
 fn lines(each: impl Iterator<Item = String>) -> String {
     each.collect::<Vec<_>>().join("<br>")
+}
+
+fn transition(before: Option<String>, after: Option<String>) -> String {
+    match (before, after) {
+        (Some(before), Some(after)) if before == after => after,
+        (Some(before), Some(after)) => format!("{before} → {after}"),
+        (None, after) => format!("new: {}", after.unwrap_or_default()),
+        (Some(before), None) => format!("gone: {before}"),
+    }
 }
 
 fn counts(state: WorkloadState) -> String {

@@ -125,7 +125,10 @@ fn a_merge_conflict_is_mended_by_writing_it_anew() {
         "accepted:\n<<<<<<< HEAD\n- {a: b}\n=======\n>>>>>>> theirs\n",
     );
     sandbox.run(CHECK).exits(2).says("accepted.yaml:");
-    sandbox.run(WRITE).exits(2).says("delete it and run this again");
+    sandbox
+        .run(WRITE)
+        .exits(2)
+        .says("delete it and run this again");
     std::fs::remove_file(sandbox.path("accepted.yaml")).unwrap();
     sandbox.run(WRITE).ok();
     assert_eq!(sandbox.read("accepted.yaml"), before);

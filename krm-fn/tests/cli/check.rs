@@ -170,7 +170,10 @@ fn every_format_carries_the_same_findings() {
             findings.len(),
             results.len(),
             commands.lines().count(),
-            findings.iter().filter(|own| text.contains(own["message"].as_str().unwrap())).count()
+            findings
+                .iter()
+                .filter(|own| text.contains(own["message"].as_str().unwrap()))
+                .count()
         ],
         [7; 4]
     );

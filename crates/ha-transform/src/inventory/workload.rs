@@ -121,7 +121,7 @@ impl<'m> Workload<'m> {
         if let Some(Delegate::Rollout(rollout)) = delegate {
             let elsewhere =
                 |error: FieldError| FieldError::new(Path::default(), format!("{rollout}: {error}"));
-            annotations = annotations.under(Annotations::read(rollout).map_err(elsewhere)?);
+            annotations = annotations.under(&Annotations::read(rollout).map_err(elsewhere)?);
         }
         let selector_path = Path::new(["spec", "selector"]);
         let selector: Selector = (resource.get(&["spec", "selector"]).read())

@@ -92,7 +92,7 @@ impl Annotations {
         Ok(())
     }
 
-    pub(crate) fn under(self, stronger: Self) -> Self {
+    pub(crate) fn under(self, stronger: &Self) -> Self {
         Self {
             layer: self.layer.under(&stronger.layer),
         }

@@ -186,7 +186,7 @@ fn exhausted<'m>(input: &InputContext<'_, 'm>, budget: Resource<'m>) -> Option<R
                 "Kubernetes cannot count its pods ({})",
                 failure.text("message").unwrap_or_default()
             ),
-            "narrow its selector, or use a whole number in `minAvailable`",
+            "narrow its selector, or make a whole number in `minAvailable` its only limit",
         ),
         None if is_ever_open => (
             format!("{ready} of its {} pods are Ready", status.expected),
@@ -194,7 +194,7 @@ fn exhausted<'m>(input: &InputContext<'_, 'm>, budget: Resource<'m>) -> Option<R
         ),
         None => (
             "it needs every one of its pods".to_owned(),
-            "use `maxUnavailable: 1`, or move the pods by hand",
+            "make `maxUnavailable: 1` its only limit, or move the pods by hand",
         ),
     };
     let message = format!(

@@ -4,7 +4,7 @@ use crate::fixtures::*;
 use crate::harness::check;
 
 const COLD: &str = "warning[quorum-cold-start]";
-/// What RabbitMQ needs to form a cluster of pods.
+/// What `RabbitMQ` needs to form a cluster of pods.
 const LONG_NAMES: &str = "{name: RABBITMQ_USE_LONGNAME, value: 'true'}";
 
 fn members(image: &str, probe: &str) -> Object {

@@ -93,7 +93,9 @@ impl Page<'_> {
                     printable(remedy)
                 );
             }
-            run.iter().for_each(|(_, own)| self.add_line(own));
+            for (_, group) in run {
+                self.add_line(group);
+            }
         }
         if rest.len() > most {
             let _ = writeln!(self.text, "  and {} more", rest.len() - most);

@@ -135,9 +135,9 @@ fn clusters(environments: &[Environment]) -> BTreeMap<String, String> {
         .collect();
     let names: HashSet<_> = folders.iter().map(|own| path::name(own)).collect();
     let is_short = names.len() == folders.len();
-    let named = |folder: &str| {
+    let entry = |folder: &str| {
         let name = if is_short { path::name(folder) } else { folder };
         (name.to_owned(), folder.to_owned())
     };
-    folders.iter().copied().map(named).collect()
+    folders.iter().copied().map(entry).collect()
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use kustomize_krm::{Error, Manifests, Resource, Value};
 
 use super::Profile;
-use crate::kube::node::Node;
+use crate::kube::node::{Node, Taint};
 use crate::kube::{CPU, HOSTNAME, MEMORY, PODS, Requirement, Version, ZONE, pod};
 
 /// The labels in which providers name a node's pool.
@@ -113,7 +113,7 @@ fn traits(node: &Node, demands: &[&Requirement]) -> Value {
         match name {
             CPU | PODS => traits.set([name], value),
             _ if pod::is_a_device(name) && amount.units() > 0 => {
-                traits.set(["resources", name], value)
+                traits.set(["resources", name], value);
             }
             _ => {}
         }
@@ -138,7 +138,7 @@ fn traits(node: &Node, demands: &[&Requirement]) -> Value {
             .iter()
             .any(|prefix| own.key.starts_with(prefix))
     });
-    let taints: Vec<_> = lasting.map(|own| own.to_value()).collect();
+    let taints: Vec<_> = lasting.map(Taint::to_value).collect();
     if !taints.is_empty() {
         traits.set(["taints"], taints.into());
     }
