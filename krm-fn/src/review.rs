@@ -49,7 +49,7 @@ fn review_manifests(
             transformer.review_repository(selection.repository(), Some(live.repository()))?
         }
     };
-    live.map(Selection::account_for_skipped).transpose()?;
+    live.map(Selection::skipped).transpose()?;
     let places = report::places(&review.findings);
     let paths: BTreeSet<_> = places.filter_map(|own| own.file.as_deref()).collect();
     let mut files = Vec::new();

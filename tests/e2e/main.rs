@@ -19,3 +19,4 @@ mod pipes;
 mod repository;
 #[path = "../support/mod.rs"]
 mod support;
+mod tutorial;

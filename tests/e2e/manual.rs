@@ -17,8 +17,9 @@ const NOT_RUN: [&str; 9] = [
     "flux push",
 ];
 
-/// What asks a live cluster, and the nearest thing that does not.
-const OFFLINE: [(&str, &str); 6] = [
+/// What asks a live cluster or leaves the sandbox, and the nearest thing that does not.
+const OFFLINE: [(&str, &str); 7] = [
+    ("../previous", ".previous"),
     (" --context prod", ""),
     ("--live", "< examples/running/cluster.yaml"),
     (
@@ -82,7 +83,7 @@ const FLUX_FILES: [(&str, &str); 5] = [
 
 const WEB: &str = "examples/kustomize/base/web.yaml";
 
-const PRELUDE: &str = r#"set -eo pipefail
+pub(crate) const PRELUDE: &str = r#"set -eo pipefail
 export HOME=$PWD/.home XDG_DATA_HOME=$PWD/.home
 git config --file "$HOME/.gitconfig" user.name test
 git config --file "$HOME/.gitconfig" user.email test@example.com
@@ -152,6 +153,8 @@ fn as_script(block: &str) -> String {
 fn the_commands_in_the_manual_run() {
     let mut pages = files_in(&repository().join("docs"));
     pages.insert("README.md".into(), read("README.md"));
+    // Its blocks build on each other, and `tutorial.rs` runs them.
+    pages.remove("tutorial.md");
     let mut scripts = 0;
     for (name, page) in pages {
         let blocks = page

@@ -36,12 +36,17 @@ impl Selection {
         }
     }
 
-    /// Says what a run has passed over. It fails if that may have been manifests.
-    pub(crate) fn account_for_skipped(&self) -> anyhow::Result<()> {
-        if let Self::Repository(checkout) = self {
-            let skipped = checkout.skipped().map_err(|error| anyhow!("{error}"))?;
-            skipped.iter().for_each(note_skipped);
+    /// What a run has passed over. It fails if that may have been manifests.
+    pub(crate) fn skipped(&self) -> anyhow::Result<Vec<Skipped>> {
+        match self {
+            Self::Stream(_) => Ok(Vec::new()),
+            Self::Repository(checkout) => checkout.skipped().map_err(|error| anyhow!("{error}")),
         }
+    }
+
+    /// Likewise, and says so.
+    pub(crate) fn account_for_skipped(&self) -> anyhow::Result<()> {
+        self.skipped()?.iter().for_each(note_skipped);
         Ok(())
     }
 }

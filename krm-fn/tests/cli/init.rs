@@ -86,6 +86,41 @@ fn one_entry_serves_every_overlay_and_reaches_no_namesake() {
 }
 
 #[test]
+fn an_overlay_may_rename_the_image_and_one_that_holds_it_is_spared_or_named() {
+    let overlay = |more: &str| format!("resources: [../base]\n{more}\n");
+    let database = "images: [{name: example/app, newName: postgres}]";
+    let mut sandbox = app(Sandbox::new(), "base", &deployment("web"));
+    sandbox = root(sandbox, "a", &overlay("namespace: a"));
+    sandbox = root(
+        sandbox,
+        "b",
+        &overlay("namespace: b\nimages: [{name: example/app, newName: mirror/app}]"),
+    );
+    assert_eq!(
+        targets(&init(&sandbox)),
+        json!([{"kind": "Deployment", "name": "web"}])
+    );
+
+    sandbox = root(sandbox, "c", &overlay(&format!("namespace: c\n{database}")));
+    let in_namespace = |own| json!({"kind": "Deployment", "namespace": own, "name": "web"});
+    assert_eq!(
+        targets(&init(&sandbox)),
+        json!([in_namespace("a"), in_namespace("b")])
+    );
+
+    sandbox = root(sandbox, "c", &overlay(&format!("namespace: a\n{database}")));
+    assert_eq!(
+        targets(&init(&sandbox)),
+        json!([{"kind": "Deployment", "name": "web"}])
+    );
+    assert!(
+        sandbox
+            .read("ha.yaml")
+            .contains("In another build it is held, because PostgreSQL")
+    );
+}
+
+#[test]
 fn a_name_stays_text() {
     for name in ["a.b", "true", "a, b: {c}\n  # d", "${tenant}-web"] {
         let named = deployment("web").replacen("web", &json!(name).to_string(), 1);

@@ -1,5 +1,6 @@
 //! `rules`, `schema` and `completions`, and the pages that are generated from them.
 
+use pulldown_cmark::{Event, Tag};
 use serde_json::Value;
 
 use crate::support::{Sandbox, assert_expected, files_in, policy, repository};
@@ -100,6 +101,53 @@ fn the_schema_and_the_binary_accept_every_policy_in_the_examples_and_docs_and_re
     for spec in mistakes {
         assert_eq!(verdicts(&policy(spec)), (false, false), "{spec}");
     }
+}
+
+#[test]
+fn each_link_in_the_manual_leads_to_a_file_and_a_heading() {
+    let anchor = |heading: &str| -> String {
+        let kept = heading
+            .chars()
+            .filter(|own| own.is_alphanumeric() || " -_".contains(*own));
+        kept.collect::<String>()
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-")
+    };
+    let mut pages: Vec<_> = files_in(&repository().join("docs"))
+        .into_keys()
+        .map(|own| format!("docs/{own}"))
+        .collect();
+    pages.retain(|own| own.contains(".md"));
+    let mut count = 0;
+    for page in pages.iter().map(String::as_str).chain(["README.md"]) {
+        let (path, text) = (repository().join(page), crate::support::read(page));
+        for event in pulldown_cmark::Parser::new(&text) {
+            let Event::Start(Tag::Link { dest_url, .. }) = event else {
+                continue;
+            };
+            if dest_url.contains("://") {
+                continue;
+            }
+            let (file, heading) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name(file)
+            };
+            let has_heading = || {
+                let text = std::fs::read_to_string(&target).unwrap();
+                text.lines()
+                    .any(|own| own.starts_with('#') && anchor(own) == heading)
+            };
+            assert!(
+                target.exists() && (heading.is_empty() || has_heading()),
+                "{page}: {dest_url}"
+            );
+            count += 1;
+        }
+    }
+    assert!(count > 100, "{count}");
 }
 
 #[test]

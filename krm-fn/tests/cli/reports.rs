@@ -116,6 +116,26 @@ fn with_a_previous_checkout_the_comment_has_only_what_changed() {
 }
 
 #[test]
+fn each_variant_of_a_workload_is_compared_with_its_own_file() {
+    let variants = |sandbox: Sandbox, top: &str| {
+        sandbox
+            .with(&format!("{top}/a/web.yaml"), deployment("web"))
+            .with(
+                &format!("{top}/b/web.yaml"),
+                deployment("web").replace("app: web", "app: other"),
+            )
+    };
+    let messages = variants(variants(Sandbox::new(), "old"), "new").messages("--previous old new");
+    assert!(
+        !messages.is_empty()
+            && messages
+                .iter()
+                .all(|own| own.starts_with("unreadable-workload")),
+        "{messages:#?}"
+    );
+}
+
+#[test]
 fn the_comment_fits_githubs_limit_and_keeps_each_table() {
     let input = many(500, deployment, "web") + &many(500, held, "db");
     let text = Sandbox::new()

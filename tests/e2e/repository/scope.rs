@@ -169,6 +169,29 @@ fn the_roots_of_a_repository_within_the_paths_are_built() {
 
 #[test]
 #[ignore = "needs kustomize"]
+fn a_root_that_did_not_build_before_is_named_and_the_others_are_judged() {
+    let previous = overlays("components: [missing]");
+    let next = overlays("");
+    next.write(
+        "base/web.yaml",
+        deployment("web").replace("app: web", "app: other"),
+    );
+    let arguments = format!("--previous {} .", previous.path("").display());
+    let found = next.findings(&arguments);
+    let of = |rule| found.iter().find(|own| own["rule"] == rule).unwrap()["builds"].to_string();
+    assert_eq!(
+        [of("destructive-upgrade"), of("unseen-resources")],
+        [r#"["a"]"#, r#"["b"]"#]
+    );
+
+    previous.write("a/kustomization.yaml", "resources: [../base, missing]");
+    next.run(&format!("ha-transform check {arguments}"))
+        .exits(2)
+        .says("does not build in the previous checkout");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
 fn a_saved_render_is_the_previous_one_of_each_root_that_has_its_workload() {
     let sandbox = overlays("");
     let live = Sandbox::new().with("live.yaml", sandbox.run("kustomize build a").ok());

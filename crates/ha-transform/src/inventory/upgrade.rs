@@ -1,6 +1,8 @@
 //! The render that is live, beside the one that is to replace it.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::path::is_separator;
 
 use kustomize_krm::{Manifests, Resource};
 
@@ -61,9 +63,19 @@ impl<'m> Render<'m> {
                 .copied()
                 .filter(is_same_group)
         };
-        let exact = listed(other.namespace()).find(|own| own.namespace() == other.namespace());
-        exact.or_else(|| {
-            listed(None).find(|own| own.namespace().is_none() || other.namespace().is_none())
+        // Plain files may hold several variants of one object.
+        let distance = |own: &Resource<'_>| Reverse(shared_ending(*own, other));
+        let exact = listed(other.namespace()).filter(|own| own.namespace() == other.namespace());
+        exact.min_by_key(distance).or_else(|| {
+            let open =
+                listed(None).filter(|own| own.namespace().is_none() || other.namespace().is_none());
+            open.min_by_key(distance)
         })
     }
+}
+
+/// How many of the last parts of their files' paths are the same. Each checkout has a folder of its own.
+fn shared_ending(a: Resource<'_>, b: Resource<'_>) -> usize {
+    let [a, b] = [a, b].map(|own| own.source_name().unwrap_or_default().rsplit(is_separator));
+    a.zip(b).take_while(|(a, b)| a == b).count()
 }

@@ -14,6 +14,7 @@ pub(crate) use self::matches::Matches;
 pub(crate) use self::report::Report;
 use self::report::Site;
 pub(crate) use self::stale_change::{stale_patches, stranded_patches};
+pub(crate) use self::unseen_resources::unjudged_upgrade;
 use crate::inventory::Inventory;
 use crate::policy::{Policy, RuleLevel};
 use crate::report::{ClusterKind, Finding, Part, Purpose, Role, Rule};

@@ -23,8 +23,14 @@ fn unreadable_workload<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
     let all = input.inventory.unreadable.iter().chain(input.unwritable);
     all.map(|own| {
         let site = Site::Placed(Some(own.resource()), Box::new(own.place.clone()));
-        Report::on(site, format!("it is left unchanged: {}", own.cause))
-            .advise(format!("correct it at {}", own.place.location))
+        let is_in_a_file =
+            (own.place.location.file.as_ref()).is_some_and(|own| !own.starts_with('<'));
+        let report = Report::on(site, format!("it is left unchanged: {}", own.cause));
+        report.advise(if input.layout.is_some() && is_in_a_file {
+            "correct it, or name its file in `repository.exclude` if nothing deploys that".into()
+        } else {
+            format!("correct it at {}", own.place.location)
+        })
     })
     .collect()
 }

@@ -1,11 +1,12 @@
-use gitops_render::{FunctionKind, LeftOut, Omission};
+use gitops_render::{Build, FunctionKind, LeftOut, Omission, path};
 use indexmap::{IndexMap, IndexSet};
 use kustomize_krm::{Location, Path, Severity};
 
-use super::{Check, Definition, InputContext, Report};
+use super::{Check, Definition, InputContext, Report, failed_build};
 use crate::inventory::{Uninspected, names_a_chart};
-use crate::policy::runs_us;
-use crate::report::{Unlisted, without_credentials};
+use crate::policy::{Policy, RuleLevel, runs_us};
+use crate::report::{Finding, Purpose, Rule, Unlisted, without_credentials};
+use crate::source::Place;
 
 pub(super) const RULE: Definition = Definition {
     severity: Severity::Info,
@@ -19,6 +20,8 @@ followed. What they would bring is neither checked nor hardened.
 
 Give the repository's folder, or pipe the whole build in.
 
+With `--previous` it is given for a build that fails in that checkout, whose upgrade is then not judged.
+
 With `--live` it is given for each kind that could not be listed, as a warning unless that kind only helps to tell a
 workload's role. The rules that would miss it are silent.",
     checks: &[
@@ -30,6 +33,19 @@ workload's role. The rules that would miss it are silent.",
 };
 
 const MOST_NAMED: usize = 3;
+
+/// For a build that fails in the checkout of `--previous`. A warning would stop the change that mends it.
+pub(crate) fn unjudged_upgrade(build: &Build, failure: &str, policy: &Policy) -> Option<Finding> {
+    let folder = path::shown(&build.folder);
+    let message =
+        format!("{folder} does not build in the previous checkout, so its upgrade is not judged");
+    let mut report = Report::on_kustomization(failed_build::place(build), Path::default(), message)
+        .advise("compare it with what is deployed, as by `kubectl diff`")
+        .note(failure);
+    report.level = policy.level(Rule::UnseenResources);
+    (report.level != Some(RuleLevel::Ignore))
+        .then(|| report.placed_by(Place::in_manifest, Rule::UnseenResources, Purpose::Review))
+}
 
 /// Once for each kustomization and cause.
 fn left_out<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {

@@ -1,7 +1,7 @@
 //! `record: false`. The harness holds each run to a second that changes nothing.
 
 use proptest::prelude::*;
-use yaml_layouts::seeded;
+use yaml_layouts::{read, seeded};
 
 use crate::fixtures::*;
 use crate::harness::{Run, run, run_text, transformer};
@@ -49,6 +49,8 @@ fn a_budget_that_a_person_has_edited_is_left_as_it_is() {
 }
 
 fn check_unrecorded(input: &str, first: &str, second: &str) {
+    // A second run judges what the first wrote as the author's, so a ResourceList may gain results.
+    let input = &stream(&read(input).into_iter().map(Object).collect::<Vec<_>>());
     let second = format!("record: false, {second}");
     let alone = run_text(&transformer(&second), input);
     assert_unmarked(&alone);

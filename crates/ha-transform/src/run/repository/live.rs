@@ -1,16 +1,22 @@
 //! What another checkout deploys, to judge the upgrade from it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use gitops_render::{Edits, Environment, Reach, Rendering};
 use kustomize_krm::{Location, Manifests, Resource, Source};
 
+use super::case::Case;
+use super::policies::Chosen;
 use super::view::{RUN_PODS, View};
 use super::{Job, judge};
-use crate::report::Error;
+use crate::report::{Error, Finding};
+use crate::rules::unjudged_upgrade;
 
 pub(super) struct Live {
     sets: Vec<LiveSet>,
+    /// By folder, why each build that has resources fails there.
+    failures: HashMap<String, String>,
 }
 
 /// The resources of one environment, or the files that nothing builds.
@@ -27,17 +33,6 @@ impl Live {
         job.policies.learn(&rendering);
         let mut sets = Vec::new();
         for environment in &rendering.environments {
-            // Against half of it, much would look new and nothing deleted.
-            let mut failures = environment
-                .builds
-                .iter()
-                .filter(|own| !own.manifests.is_empty());
-            if let Some((build, why)) = failures.find_map(|own| Some((own, own.failure.as_ref()?)))
-            {
-                let place = Location::new(Some(judge::name_of(build).to_owned()), None);
-                let message = format!("this does not build in the previous checkout: {why}");
-                return Err(Error::Input(kustomize_krm::Error::new(place, message)));
-            }
             let documents = View::new(job, environment)?.documents.into_iter();
             let texts = documents.map(|own| {
                 let origin = own.rendered.origin.map(|own| own.file.content.name.clone());
@@ -59,7 +54,44 @@ impl Live {
             texts,
             is_rendered: false,
         }));
-        Ok(Self { sets })
+        let builds = rendering.environments.iter().flat_map(|own| &own.builds);
+        let failed = builds.filter(|own| !own.manifests.is_empty());
+        let failed: Vec<_> = failed
+            .filter_map(|own| Some((own, own.failure.clone()?)))
+            .collect();
+        if let Some((build, why)) = failed
+            .first()
+            .filter(|_| sets.iter().all(|own| own.texts.is_empty()))
+        {
+            let place = Location::new(Some(judge::name_of(build).to_owned()), None);
+            let message = format!("this does not build in the previous checkout: {why}");
+            return Err(Error::Input(kustomize_krm::Error::new(place, message)));
+        }
+        let failures = failed
+            .into_iter()
+            .map(|(own, why)| (own.folder.clone(), why));
+        Ok(Self {
+            sets,
+            failures: failures.collect(),
+        })
+    }
+
+    /// A finding for each build that has nothing to be compared with. One that still fails has its own.
+    pub(super) fn unjudged(&self, cases: &[Case<'_>]) -> Vec<(Finding, Rc<Chosen>)> {
+        let mut findings = Vec::new();
+        for case in cases {
+            let builds = case.environment.builds.iter().zip(&case.view.policies);
+            for (build, chosen) in builds.filter(|(own, _)| own.failure.is_none()) {
+                let why = self.failures.get(&build.folder);
+                if let Some(mut finding) =
+                    why.and_then(|why| unjudged_upgrade(build, why, &chosen.policy))
+                {
+                    finding.builds.push(case.environment.name.clone());
+                    findings.push((finding, Rc::clone(chosen)));
+                }
+            }
+        }
+        findings
     }
 
     /// The counterpart of an environment, or with no name of the loose files. Where each side is one

@@ -148,7 +148,9 @@ impl<'r> Job<'r> {
         let mut cases = self.cases(&rendering, live)?;
         let edits = settle::run(self, &InPlace::new(self, &cases), &mut cases, &Edits::new())?;
         let loose = loose::run(self, &rendering, live)?;
+        let unjudged = live.map(|own| own.unjudged(&cases));
         let mut merged = Merged::new(self, cases, loose, edits);
+        merged.add_findings(unjudged.unwrap_or_default());
         if self.writing == Writing::Preview {
             merged.add_unchanged(self, &rendering);
         }

@@ -1,6 +1,6 @@
 //! What a repository shows of itself, for a starting policy.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use gitops_render::{Edits, Environment, Method, Reach, Rendering, path};
 
@@ -133,11 +133,26 @@ fn clusters(environments: &[Environment]) -> BTreeMap<String, String> {
     let folders: BTreeSet<_> = (environments.iter().filter(is_cluster))
         .map(|own| path::shown(&own.folder))
         .collect();
-    let names: HashSet<_> = folders.iter().map(|own| path::name(own)).collect();
-    let is_short = names.len() == folders.len();
-    let entry = |folder: &str| {
-        let name = if is_short { path::name(folder) } else { folder };
-        (name.to_owned(), folder.to_owned())
+    // By the innermost part of their paths that tells them all apart.
+    let depths = 0..folders
+        .iter()
+        .map(|own| own.split('/').count())
+        .min()
+        .unwrap_or(0);
+    let named_at = |depth| -> BTreeMap<_, _> {
+        let entry = |folder: &&str| {
+            Some((
+                folder.rsplit('/').nth(depth)?.to_owned(),
+                (*folder).to_owned(),
+            ))
+        };
+        folders.iter().filter_map(entry).collect()
     };
-    folders.iter().copied().map(entry).collect()
+    let short = depths.map(named_at).find(|own| own.len() == folders.len());
+    short.unwrap_or_else(|| {
+        folders
+            .iter()
+            .map(|own| ((*own).to_owned(), (*own).to_owned()))
+            .collect()
+    })
 }

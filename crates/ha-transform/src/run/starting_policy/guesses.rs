@@ -3,9 +3,10 @@
 //! Whoever changes its `hold` to `service` lifts the hold of all that it matches, so a target is the
 //! shortest that reaches no other application.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::ptr;
 
-use indexmap::IndexMap;
 use kustomize_krm::Value;
 
 use super::profile::{Profile, Support};
@@ -17,7 +18,7 @@ pub(super) struct Guess {
     pub(super) target: Value,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct Target<'p> {
     release: Option<&'p str>,
     kind: &'p str,
@@ -26,41 +27,52 @@ struct Target<'p> {
     path: Option<&'p str>,
 }
 
-pub(super) fn among(profiles: &[Profile]) -> Vec<Guess> {
+pub(super) fn among<'p>(profiles: &'p [Profile]) -> Vec<Guess> {
     let mut by_name = HashMap::<_, Vec<_>>::new();
     for profile in profiles {
         for name in &profile.names {
             by_name.entry(name.as_str()).or_default().push(profile);
         }
     }
-    let reached = |target: Target<'_>| -> Vec<&Profile> {
+    let reached = |target: Target<'p>| -> Vec<&'p Profile> {
         let namesakes = by_name.get(target.name).into_iter().flatten().copied();
         namesakes.filter(|own| target.matches(own)).collect()
     };
-    let mut guesses = IndexMap::new();
     let is_guess =
         |own: &&Profile| matches!(own.support, Support::WouldBeRaised | Support::WasRaised);
-    for profile in profiles.iter().filter(is_guess) {
-        let is_other = |other: &&Profile| {
-            other.support == Support::Known || other.application() != profile.application()
-        };
-        let targets = Target::all_for(profile, &|own| reached(own));
-        let exact = (targets.iter()).find(|own| !reached(**own).iter().any(is_other));
-        let Some(target) = exact.or(targets.last()) else {
-            continue;
-        };
-        guesses.entry(*target).or_insert_with(|| {
-            let mut comments = vec![question(profile)];
-            comments.extend((profile.support == Support::WasRaised).then(|| {
-                "An earlier run raised it, and `hold` takes that back.".to_owned()
-            }));
-            comments.extend(exact.is_none().then(|| {
-                "This also matches a workload that is known to differ; see `ha-transform explain` first.".to_owned()
-            }));
-            Guess { comments, target: target.to_value() }
-        });
-    }
-    guesses.into_values().collect()
+    let mut choices: Vec<_> = (profiles.iter().filter(is_guess).enumerate())
+        .filter_map(|(position, own)| Some((position, own, Target::best_for(own, &reached)?)))
+        .collect();
+    // The widest first, so that no workload gets two entries.
+    choices.sort_by_cached_key(|(_, _, target)| Reverse(reached(*target).len()));
+    let mut covered = HashSet::new();
+    choices.retain(|(_, profile, target)| {
+        let is_new = !covered.contains(&ptr::from_ref(*profile));
+        if is_new {
+            covered.extend(reached(*target).into_iter().map(ptr::from_ref));
+        }
+        is_new
+    });
+    choices.sort_by_key(|(position, ..)| *position);
+    let guess = |(_, profile, target): (_, &Profile, Target<'p>)| Guess {
+        comments: comments(profile, &reached(target)),
+        target: target.to_value(),
+    };
+    choices.into_iter().map(guess).collect()
+}
+
+fn comments(profile: &Profile, reached: &[&Profile]) -> Vec<String> {
+    let was_raised = (reached.iter().any(|own| own.support == Support::WasRaised))
+        .then(|| "An earlier run raised it, and `hold` takes that back.".to_owned());
+    let held = reached.iter().find_map(|own| own.hold_reason.as_ref());
+    let held = held.map(|why| {
+        format!("In another build it is held, because {why}. `service` lifts that hold too.")
+    });
+    [question(profile)]
+        .into_iter()
+        .chain(was_raised)
+        .chain(held)
+        .collect()
 }
 
 fn question(profile: &Profile) -> String {
@@ -73,6 +85,22 @@ fn question(profile: &Profile) -> String {
 }
 
 impl<'p> Target<'p> {
+    /// The shortest that reaches only guesses about its application. Failing that, one that spares the
+    /// builds in which it is held, or at least other applications.
+    fn best_for(profile: &'p Profile, reached: &dyn Fn(Self) -> Vec<&'p Profile>) -> Option<Self> {
+        let faults = |target: &Self| {
+            let all = reached(*target);
+            [
+                all.iter().any(|own| !own.is_same_application(profile)),
+                all.iter().any(|own| own.hold_reason.is_some()),
+                all.iter().any(|own| own.support == Support::Known),
+            ]
+        };
+        Self::all_for(profile, reached)
+            .into_iter()
+            .min_by_key(faults)
+    }
+
     /// The shortest first.
     fn all_for(profile: &'p Profile, reached: &dyn Fn(Self) -> Vec<&'p Profile>) -> Vec<Self> {
         let [written, deployed] =

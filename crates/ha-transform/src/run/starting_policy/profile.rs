@@ -22,6 +22,8 @@ pub(in crate::run) struct Profile {
     /// That of its first container, with no tag.
     pub(super) image: String,
     pub(super) support: Support,
+    /// The strongest evidence against a second copy, if that holds it.
+    pub(super) hold_reason: Option<String>,
     /// Whether a Service brings it requests.
     pub(super) is_called: bool,
     /// What its pods demand of a node's labels.
@@ -70,14 +72,22 @@ impl Profile {
             file: declaration.written().location(&Path::default()).file,
             image: without_tag(image).to_owned(),
             support,
+            hold_reason: subject
+                .judgement
+                .hold_reasons()
+                .next()
+                .map(|own| own.fact.clone()),
             is_called: workload.is_called(),
             node_requirements,
         }
     }
 
-    /// What it has in common with itself in another build, or in a copy of its file.
-    pub(super) fn application(&self) -> (&str, Option<&String>, &str) {
-        (&self.kind, self.names.first(), &self.image)
+    /// Whether the other is this workload in another build, or in a copy of its file.
+    pub(super) fn is_same_application(&self, other: &Self) -> bool {
+        let is_same_source =
+            self.file == other.file && self.namespaces.first() == other.namespaces.first();
+        (&self.kind, self.names.first()) == (&other.kind, other.names.first())
+            && (is_same_source || self.image == other.image)
     }
 }
 
