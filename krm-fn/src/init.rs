@@ -12,7 +12,7 @@ use crate::report::{counted, some_of};
 use crate::subject::Cluster;
 use crate::{Status, terminal};
 
-const MOST_NAMED: usize = 3;
+const MOST_NAMED: usize = 10;
 
 /// The manifests, and the listing of Nodes if there is one.
 pub(crate) fn gather(
@@ -63,6 +63,12 @@ pub(crate) fn run(
     let policy = policy?;
     terminal::emit(&policy.to_string())?;
     terminal::note(&summary(&policy));
+    if !policy.fixtures.is_empty() {
+        terminal::note(&format!(
+            "it excludes {} as tests or examples; take out any that you deploy",
+            some_of(policy.fixtures.iter(), MOST_NAMED)
+        ));
+    }
     if !policy.other_policies.is_empty() {
         terminal::note(&format!(
             "there is a policy in {} already, and the nearest one applies; merge this one into it",
@@ -71,7 +77,7 @@ pub(crate) fn run(
     }
     if policy.not_inspected > 0 {
         terminal::note(&format!(
-            "{} not inspected; `--fetch` looks inside charts and remote bases, and `ha-transform check` names the rest",
+            "{} not inspected; `ha-transform check` says why, and `--fetch` looks inside charts and remote bases",
             counted(policy.not_inspected, "resource")
         ));
     }

@@ -100,10 +100,8 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
             input,
         }) => {
             let (config, subject) = read(input)?;
-            let previous = flags
-                .previous
-                .as_ref()
-                .map(|path| Selection::gather(std::slice::from_ref(path), &options));
+            let previous = (flags.previous.as_deref())
+                .map(|path| Selection::previous(path, subject.selection(), &options));
             return review::check(&config, &subject, previous.transpose()?.as_ref(), flags);
         }
         Some(Command::Explain { format, input }) => {

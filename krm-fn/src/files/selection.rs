@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use gitops_render::{Checkout, Options, Repository, Skipped, Stream, TextFile};
 use kustomize_krm::Manifests;
 
@@ -27,6 +27,29 @@ impl Selection {
             }
             _ => Self::Repository(Box::new(checkout)),
         })
+    }
+
+    /// What `--previous` names, to compare with the `next`.
+    pub(crate) fn previous(
+        path: &Path,
+        next: Option<&Self>,
+        options: &Options,
+    ) -> anyhow::Result<Self> {
+        let checkout = path
+            .canonicalize()
+            .ok()
+            .filter(|own| own.join(".git").exists());
+        let files = next.map_or(&[][..], |own| own.repository().given_files());
+        let (inside, outside): (Vec<_>, Vec<_>) = (files
+            .iter()
+            .filter_map(|own| own.content.real_path.as_ref()))
+        .partition(|own| checkout.as_ref().is_some_and(|top| own.starts_with(top)));
+        ensure!(
+            inside.is_empty() || outside.is_empty(),
+            "{} lies inside what is checked, and would count as part of it; check it out elsewhere",
+            path.display()
+        );
+        Self::gather(&[path.to_owned()], options)
     }
 
     pub(crate) fn repository(&self) -> &dyn Repository {

@@ -15,7 +15,7 @@ pub(super) struct Group<'f> {
 /// What alike groups have in common. It sorts what needs a person first, and then the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Topic<'f> {
-    pub(super) is_fixable: bool,
+    is_fixable: bool,
     severity: Reverse<Severity>,
     kind: Kind<'f>,
 }

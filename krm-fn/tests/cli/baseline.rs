@@ -4,7 +4,7 @@ use indoc::indoc;
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, deployment};
+use crate::support::{Sandbox, deployment, overlays, policy};
 
 const CHECK: &str = "ha-transform check --baseline accepted.yaml .";
 const WRITE: &str = "ha-transform check --write-baseline accepted.yaml .";
@@ -156,4 +156,39 @@ fn a_slip_replaces_no_other_file_and_names_its_cause() {
         .exits(2)
         .says("accepted.yaml:10")
         .says("did you mean `missing-budget`?");
+}
+
+#[test]
+fn each_build_fails_by_its_own_policy() {
+    for lenient in ["a", "b"] {
+        let sandbox = overlays("").with(&format!("{lenient}/ha.yaml"), policy("failOn: error"));
+        sandbox.run(WRITE).ok();
+        sandbox.write("base/web.yaml", deployment("api"));
+        sandbox.run("ha-transform check .").exits(1);
+        sandbox.run(CHECK).exits(1);
+    }
+}
+
+#[test]
+fn one_root_passes_with_the_baseline_of_the_whole() {
+    let sandbox = overlays("");
+    sandbox.run(WRITE).ok();
+    let summary = sandbox
+        .run("ha-transform check --baseline accepted.yaml a")
+        .ok();
+    assert!(
+        summary.ends_with("of its entries are for builds that were not checked\n"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn an_entry_with_a_path_sets_the_rules_of_a_kustomization() {
+    let spec =
+        "workloads: [{target: {path: b/kustomization.yaml}, rules: {unseen-resources: ignore}}]";
+    let sandbox = overlays("- https://example.com/remote.yaml");
+    let has = |rule| sandbox.findings(".").iter().any(|own| own["rule"] == rule);
+    assert!(has("unseen-resources"));
+    sandbox.write("ha.yaml", policy(spec));
+    assert!(!has("unseen-resources") && !has("unmatched-target"));
 }

@@ -151,6 +151,12 @@ fn fixtures_are_excluded_and_an_environment_named_test_is_not() {
         json!([{"kind": "Deployment", "name": "web"}, {"kind": "Deployment", "name": "used"}])
     );
 
+    let apps = app(
+        app(Sandbox::new(), "apps/web", &deployment("web")),
+        "apps/docs",
+        &deployment("docs"),
+    );
+    assert_eq!(init(&apps)["repository"], Value::Null);
     let only_examples = app(Sandbox::new(), "examples/web", &deployment("web"));
     assert_eq!(init(&only_examples)["repository"], Value::Null);
 }
@@ -169,6 +175,32 @@ fn clusters_are_named_and_build_as_they_did() {
     );
     sandbox.edit("ha.yaml", "role: hold", "role: service");
     assert_eq!(sandbox.findings(".")[0]["builds"], json!(["prod", "test"]));
+
+    // The change that adds the policy renames each build.
+    let mut files = sandbox.files("");
+    files.insert(
+        "ha.yaml".into(),
+        policy("workloads: [{target: {}, role: service}]"),
+    );
+    let before = files
+        .iter()
+        .fold(Sandbox::new(), |own, (name, text)| own.with(name, text));
+    let command = format!(
+        "ha-transform check -f markdown --previous {} .",
+        before.path("").display()
+    );
+    assert!(
+        sandbox
+            .run(&command)
+            .exits(1)
+            .stdout
+            .contains("No finding, role or count changes")
+    );
+    sandbox.write(
+        "apps/app.yaml",
+        deployment("web").replace("app: web", "app: other"),
+    );
+    assert!(sandbox.run(&command).stdout.contains("destructive-upgrade"));
 }
 
 #[test]

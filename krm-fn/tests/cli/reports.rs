@@ -136,6 +136,32 @@ fn each_variant_of_a_workload_is_compared_with_its_own_file() {
 }
 
 #[test]
+fn a_previous_checkout_inside_this_one_is_refused() {
+    let sandbox = Sandbox::new()
+        .with("web.yaml", deployment("web"))
+        .with("old/web.yaml", deployment("web"));
+    sandbox
+        .with("old/.git", "")
+        .run("ha-transform check --previous old .")
+        .exits(2)
+        .says("check it out elsewhere");
+}
+
+#[test]
+fn a_policy_that_only_checks_claims_no_cost() {
+    let sandbox = Sandbox::new()
+        .with("web.yaml", sized("web"))
+        .with("ha.yaml", policy("mode: check, failOn: error"));
+    assert!(
+        !sandbox
+            .run("ha-transform render .")
+            .exits(0)
+            .stderr
+            .contains("this adds")
+    );
+}
+
+#[test]
 fn the_comment_fits_githubs_limit_and_keeps_each_table() {
     let input = many(500, deployment, "web") + &many(500, held, "db");
     let text = Sandbox::new()

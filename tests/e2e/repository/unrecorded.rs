@@ -55,4 +55,8 @@ fn patches_that_are_in_place_cost_nothing_more() {
     };
     assert!(run().contains("this adds 2 replicas"));
     assert!(!run().contains("this adds"));
+    sandbox.write("ha.yaml", policy("defaults: {minReplicas: 5}"));
+    assert!(run().contains("this adds 6 replicas"));
+    sandbox.write("ha.yaml", policy(""));
+    assert!(!run().contains("this adds"));
 }

@@ -214,7 +214,7 @@ fn read_scale(
             .ok()?;
         let count = stated.or(default.map(Count::Fixed))?;
         Some(with_setter(
-            policy.judge(count),
+            policy.resolve(count),
             declaration,
             &Path::new(keys.iter().copied()),
         ))

@@ -166,7 +166,7 @@ impl<'m> Workload<'m> {
             replicas: patched
                 .replicas
                 .or(replicas)
-                .map(|count| with_setter(scope.policy.judge(count), declaration, &replicas_path)),
+                .map(|count| with_setter(scope.policy.resolve(count), declaration, &replicas_path)),
             selector,
             strategy,
             labels: template.metadata.labels,

@@ -33,7 +33,7 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>, scale: &Scale) -> Decided<'m
             if let Some(first) = existing.first() {
                 let is_ineffective = subject.is_ineffective(first, scale);
                 return Err(
-                    if is_ineffective && subject.minds(Rule::IneffectiveBudget, first.resource) {
+                    if is_ineffective && subject.enforces(Rule::IneffectiveBudget, first.resource) {
                         let cause = format!(
                             "{} is ineffective, and a second budget could block every eviction",
                             workload.name_for(first.resource)
@@ -172,7 +172,7 @@ impl Subject<'_, '_> {
 
     /// Whether `ineffective-budget` reports that the API rejects the budget.
     pub(crate) fn is_reported_as_rejected(&self, budget: &Budget<'_>) -> bool {
-        budget.rejection.is_some() && self.minds(Rule::IneffectiveBudget, budget.resource)
+        budget.rejection.is_some() && self.enforces(Rule::IneffectiveBudget, budget.resource)
     }
 
     fn suitable(&self, limit: Limit, scale: &Scale) -> Limit {

@@ -178,6 +178,15 @@ impl<'a, 'm> Plan<'a, 'm> {
         )
     }
 
+    pub(crate) fn is_skipped(&self) -> bool {
+        self.subject.judgement.role == Role::Skip
+    }
+
+    /// Whether what is written for it is its author's at once, with no record.
+    pub(crate) fn disowns(&self) -> bool {
+        !self.subject.settings.policy.records()
+    }
+
     pub(crate) fn intents(&self) -> impl Iterator<Item = &Intent<'m>> {
         Part::ALL.into_iter().flat_map(|part| self.intents_of(part))
     }

@@ -89,7 +89,7 @@ pub(super) fn decide<'m>(subject: &Subject<'_, 'm>) -> Decided<'m> {
 fn require_no_stray_autoscaler<'m>(subject: &Subject<'_, 'm>) -> Result<(), Decision<'m>> {
     let workload = subject.workload;
     let stray = workload.stray_autoscaler.filter(|stray| {
-        subject.minds(Rule::UnmatchedAutoscaler, *stray)
+        subject.enforces(Rule::UnmatchedAutoscaler, *stray)
             && !workload.set_aside.contains(&ManagedField::Replicas)
     });
     stray.map_or(Ok(()), |stray| {
@@ -131,7 +131,7 @@ fn fit_to_nodes<'m>(subject: &Subject<'_, 'm>, wanted: Count) -> Result<Count, D
     let is_one_per_node = workload.pod.uses_host_ports() || workload.self_avoidance().any(excludes);
     let is_declared = subject.settings.exact_replicas().is_some();
     match subject
-        .node_count()
+        .described_node_count()
         .filter(|nodes| is_one_per_node && !is_declared && Some(*nodes) < wanted.resolved())
     {
         Some(nodes) if Some(nodes) > workload.scale().floor.resolved() => Ok(Count::Fixed(nodes)),

@@ -175,7 +175,7 @@ fn allow_unavailable<'m>(
         cause,
         SurgeObstacle::HostPorts | SurgeObstacle::AntiAffinity
     ) && subject
-        .node_count()
+        .described_node_count()
         .is_some_and(|nodes| Some(nodes) <= floor);
     // A lone pod then stops first, which is better than never being replaced.
     let lacks_capacity = cause == SurgeObstacle::NoCapacity

@@ -33,11 +33,11 @@ impl<'m> Subject<'_, 'm> {
         let Some(blocker) = blocker.filter(|_| !matches!(decision, Decision::Leave(_))) else {
             return decision;
         };
-        // What stands in the way wherever it is written says more than that it cannot be here.
+        // The plan's own obstacle says more than a refusal to write.
         if let (Decision::Blocked(_), WriteBlocker::Refused { .. }) = (&decision, blocker) {
             return decision;
         }
-        // A patch's count is known, whereas what it makes of another part may be just right.
+        // A patched count can be judged, and other patched parts cannot.
         let is_known_count = parts.contains(&Part::Replicas) && blockers.len() < Part::ALL.len();
         let remedy = if is_known_count {
             Some(blocker.remedy_for_count())
@@ -79,7 +79,7 @@ impl<'m> Subject<'_, 'm> {
             Role::Hold if floor >= Some(2) => {}
             _ => self.require_scalable()?,
         }
-        if self.node_count() == Some(1) {
+        if self.described_node_count() == Some(1) {
             return Err(Decision::leave(
                 "only one of the described nodes can run its pods",
             ));
@@ -131,7 +131,7 @@ impl<'m> Subject<'_, 'm> {
     }
 
     /// Whether the rule is ignored neither for the workload nor on the other resource.
-    pub(super) fn minds(&self, rule: Rule, other: Resource<'_>) -> bool {
+    pub(super) fn enforces(&self, rule: Rule, other: Resource<'_>) -> bool {
         !self.settings.ignores(rule) && !self.settings.policy.ignores_on(rule, other)
     }
 
@@ -159,7 +159,7 @@ impl<'m> Subject<'_, 'm> {
     }
 
     /// The same, of the nodes that the policy describes.
-    pub(super) fn node_count(&self) -> Option<u32> {
+    pub(super) fn described_node_count(&self) -> Option<u32> {
         count_of(self.nodes.as_ref()?)
     }
 

@@ -120,7 +120,7 @@ impl Entry {
     }
 
     /// Whether it opts a workload in where the defaults skip. To silence a rule is not to ask for changes.
-    fn singles_out(&self) -> bool {
+    pub(crate) fn singles_out(&self) -> bool {
         !self.layer.has_only_rules()
     }
 
@@ -169,7 +169,7 @@ impl Policy {
                 );
                 return Err(kustomize_krm::Error::new(location, message));
             }
-            policies.try_fold(Self::of_maps(Vec::new()), |all, next| {
+            policies.try_fold(Self::unstated(), |all, next| {
                 Ok(all.then(next?.unwrap_or_default()))
             })
         };
@@ -207,7 +207,7 @@ impl Policy {
         if is_resource_map(resource) {
             return Ok(Some(Self {
                 resource_maps: vec![ResourceMap::read(resource)?],
-                ..Self::of_maps(Vec::new())
+                ..Self::unstated()
             }));
         }
         resource.check_unambiguous()?;
@@ -261,6 +261,11 @@ impl Policy {
             is_only_maps: true,
             ..Self::default()
         }
+    }
+
+    /// One that others are added to, and that by itself stands for no policy.
+    pub(crate) fn unstated() -> Self {
+        Self::of_maps(Vec::new())
     }
 
     pub(crate) fn is_stated(&self) -> bool {
@@ -321,7 +326,7 @@ impl Policy {
     }
 
     /// `count` as it is in the described cluster.
-    pub(crate) fn judge(&self, count: Count) -> Count {
+    pub(crate) fn resolve(&self, count: Count) -> Count {
         count.resolved_by(|name| self.cluster.variables.get(name).map(String::as_str))
     }
 
@@ -426,10 +431,6 @@ impl Policy {
         let named = self.named_level(rule, Some(resource), |own| own.matches(resource));
         named.or(self.level(rule)) == Some(RuleLevel::Ignore)
     }
-
-    pub(crate) fn severity(&self, rule: Rule) -> Option<Severity> {
-        self.level(rule).and_then(RuleLevel::severity)
-    }
 }
 
 impl FromStr for Policy {
@@ -441,15 +442,23 @@ impl FromStr for Policy {
 }
 
 fn read_document(resource: Resource<'_>) -> Result<Spec, FieldError> {
-    for (key, found, expected) in [
-        ("kind", resource.kind(), KIND),
-        ("apiVersion", resource.api_version(), API_VERSION),
+    for (key, found, expected, others) in [
+        (
+            "kind",
+            resource.kind(),
+            KIND,
+            &["ChartMap", "ResourceMap"][..],
+        ),
+        ("apiVersion", resource.api_version(), API_VERSION, &[]),
     ] {
         if found != expected {
-            let message = match near_miss(found, [expected]) {
-                Some(_) => format!("unknown value `{found}`; did you mean `{expected}`?"),
-                None => format!("a policy has `{key}: {expected}`, and this has `{found}`"),
-            };
+            let message =
+                match near_miss(found, [expected].into_iter().chain(others.iter().copied()))
+                    .filter(|near| *near != found)
+                {
+                    Some(near) => format!("unknown value `{found}`; did you mean `{near}`?"),
+                    None => format!("a policy has `{key}: {expected}`, and this has `{found}`"),
+                };
             return Err(FieldError::new(Path::new([key]), message));
         }
     }

@@ -75,7 +75,7 @@ impl<'a> Settings<'a> {
             all = all.under(&entry.layer);
             is_singled_out |= entry.singles_out();
         }
-        named.replicas = named.replicas.map(|count| policy.judge(count));
+        named.replicas = named.replicas.map(|count| policy.resolve(count));
         Self {
             policy,
             named,

@@ -100,7 +100,16 @@ impl Target {
 
     /// For what is no resource, such as a kustomization. Only a target with a `path` alone has it.
     pub(crate) fn matches_only_file(&self, file: &str) -> bool {
-        self.parts().count() == 1 && self.path.as_ref().is_some_and(|own| own.matches(file))
+        self.is_only_a_path() && self.path.as_ref().is_some_and(|own| own.matches(file))
+    }
+
+    pub(crate) fn is_only_a_path(&self) -> bool {
+        self.path.is_some() && self.parts().count() == 1
+    }
+
+    /// Whether it is for something inside the release that this resource installs.
+    pub(crate) fn names_release(&self, resource: Resource<'_>) -> bool {
+        !self.release.is_empty() && self.release.matches(resource.name())
     }
 
     pub(crate) fn matches_identity(&self, resource: Resource<'_>) -> bool {

@@ -46,18 +46,18 @@ pub struct Finding {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,
     #[serde(skip)]
-    pub(crate) weight: Weight,
+    pub(crate) criteria: FailCriteria,
 }
 
 /// What decides whether a finding fails a run.
 #[derive(Clone, Debug)]
-pub(crate) struct Weight {
+pub(crate) struct FailCriteria {
     /// Its severity for as long as it is not fixed.
     pub(crate) unfixed: Severity,
-    /// The `failOn` of its policy, once the run has concluded.
+    /// The `failOn` of its policy.
     pub(crate) fail_on: Severity,
-    /// In a repository, how each build has it. Builds may differ in names and in severity.
-    pub(crate) occurrences: Box<[Occurrence]>,
+    /// In a repository, how each build has it, if several do. They may differ in names and in severity.
+    pub(crate) occurrences: Vec<Occurrence>,
 }
 
 /// A finding in one build.
@@ -65,6 +65,10 @@ pub(crate) struct Weight {
 pub(crate) struct Occurrence {
     pub(crate) key: FindingKey,
     pub(crate) severity: Severity,
+    /// Whether that reaches the `failOn` of its build's policy.
+    pub(crate) fails: bool,
+    pub(crate) resource: ResourceRef,
+    pub(crate) message: String,
 }
 
 /// What a finding is known by from one run to the next. Lines and wording may change.
@@ -77,20 +81,20 @@ pub(crate) struct FindingKey {
 }
 
 /// Findings that look the same to a caller are equal.
-impl PartialEq for Weight {
+impl PartialEq for FailCriteria {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Eq for Weight {}
+impl Eq for FailCriteria {}
 
-impl Weight {
+impl FailCriteria {
     pub(crate) fn new(unfixed: Severity) -> Self {
         Self {
             unfixed,
             fail_on: Severity::Error,
-            occurrences: Box::default(),
+            occurrences: Vec::new(),
         }
     }
 }
@@ -153,16 +157,34 @@ impl Finding {
     }
 
     pub(crate) fn occurrences(&self) -> Vec<Occurrence> {
-        if !self.weight.occurrences.is_empty() {
-            return self.weight.occurrences.to_vec();
+        if !self.criteria.occurrences.is_empty() {
+            return self.criteria.occurrences.clone();
         }
         let key = FindingKey {
             build: self.builds.first().cloned(),
             resource: self.subject(),
             rule: self.rule.name(),
         };
-        let severity = self.severity;
-        vec![Occurrence { key, severity }]
+        vec![Occurrence {
+            key,
+            severity: self.severity,
+            fails: self.severity >= self.criteria.fail_on,
+            resource: self.resource.clone(),
+            message: self.message.clone(),
+        }]
+    }
+
+    /// The finding as only these builds have it, in the words of the first where it is worst.
+    pub(crate) fn narrowed_to(&self, occurrences: Vec<Occurrence>) -> Option<Self> {
+        let worst = occurrences.iter().rev().max_by_key(|own| own.severity)?;
+        let mut finding = self.clone();
+        finding.severity = worst.severity;
+        finding.resource.clone_from(&worst.resource);
+        finding.message.clone_from(&worst.message);
+        finding.builds = (occurrences.iter().filter_map(|own| own.key.build.clone())).collect();
+        finding.builds.dedup();
+        finding.criteria.occurrences = occurrences;
+        Some(finding)
     }
 
     pub(crate) fn is_open(&self, purpose: Purpose) -> bool {
@@ -170,7 +192,11 @@ impl Finding {
     }
 
     pub(crate) fn fails(&self, purpose: Purpose) -> bool {
-        self.is_open(purpose) && self.severity >= self.weight.fail_on
+        self.is_open(purpose)
+            && match &self.criteria.occurrences[..] {
+                [] => self.severity >= self.criteria.fail_on,
+                several => several.iter().any(|own| own.fails),
+            }
     }
 
     pub(crate) fn to_result(&self) -> FunctionResult {

@@ -55,10 +55,10 @@ pub(crate) use self::deployed::Deployed;
 pub use self::deployed::WorkloadState;
 pub use self::error::Error;
 pub use self::explanation::{Explanation, LeftAlone, PassedOver};
-pub use self::finding::{Finding, Related, Tally};
 pub(crate) use self::finding::{
-    FindingKey, Occurrence, Purpose, Weight, subject, without_credentials,
+    FailCriteria, FindingKey, Occurrence, Purpose, subject, without_credentials,
 };
+pub use self::finding::{Finding, Related, Tally};
 pub(crate) use self::part::ByPart;
 pub use self::part::Part;
 pub use self::role::{Basis, Role};

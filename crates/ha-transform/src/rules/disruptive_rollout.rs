@@ -53,7 +53,7 @@ fn disruptive_rollout<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'m>> 
         let report = context.report(Path::new(["spec", "strategy"]), message);
         let down = (context.workload.strategy.rolling()).and_then(|own| own.pods_down(pods));
         let is_named = (context.plan.subject.settings.rollout()).is_some_and(|own| own.is_named());
-        if down == Some(0) && !is_named && !context.plan[Part::Rollout].intents().is_empty() {
+        if down == Some(0) && !is_named {
             report.severity(Severity::Info)
         } else {
             report

@@ -29,13 +29,19 @@ impl Matches {
         let workloads = inventory.workloads.iter();
         let entries = (workloads.clone().flat_map(|own| own.entries(policy)))
             .chain(others.clone().flat_map(|own| policy.entries_for(own)));
-        // `rules` are also for what is no workload, such as a budget.
         let sources = inventory.sources;
-        let with_rules = policy.entries().iter().enumerate().filter(|(_, entry)| {
+        let charts = (inventory.uninspected.iter()).filter(|(_, kind)| *kind == Uninspected::Chart);
+        let may_match = policy.entries().iter().enumerate().filter(|(_, entry)| {
             let is_target = |own| sources.declaration(own).is_target(&entry.target);
-            entry.sets_rules() && sources.deployed().any(is_target)
+            // `rules` are also for what is no workload, such as a budget or a kustomization.
+            let is_for_others = entry.sets_rules() && sources.deployed().any(is_target);
+            is_for_others
+                || (!entry.singles_out() && entry.target.is_only_a_path())
+                || charts
+                    .clone()
+                    .any(|(own, _)| entry.target.names_release(*own))
         });
-        let entries = entries.chain(with_rules);
+        let entries = entries.chain(may_match);
         let operated = workloads
             .clone()
             .filter_map(|own| own.declaration.operated());

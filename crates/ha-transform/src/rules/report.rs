@@ -4,7 +4,7 @@ use kustomize_krm::{Location, Path, Resource, ResourceRef, Severity};
 
 use super::WorkloadContext;
 use crate::policy::RuleLevel;
-use crate::report::{Change, Finding, Purpose, Related, Rule, Weight};
+use crate::report::{Change, FailCriteria, Finding, Purpose, Related, Rule};
 use crate::source::{Place, Sources};
 
 pub(crate) struct Report<'m> {
@@ -94,7 +94,7 @@ impl<'m> Report<'m> {
             related,
             builds: Vec::new(),
             accepted: false,
-            weight: Weight::new(unfixed),
+            criteria: FailCriteria::new(unfixed),
         }
     }
 

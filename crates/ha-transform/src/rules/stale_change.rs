@@ -2,9 +2,9 @@ use kustomize_krm::{Location, Path, ResourceRef, Severity, Value};
 
 use super::report::Site;
 use super::{Check, Definition, InputContext, Report, WorkloadContext};
-use crate::policy::Policy;
+use crate::policy::{Policy, RuleLevel};
 use crate::record::Revision;
-use crate::report::{Change, Finding, Purpose, Rule, Weight};
+use crate::report::{Change, FailCriteria, Finding, Purpose, Rule};
 use crate::write::StaleFix;
 
 pub(super) const RULE: Definition = Definition {
@@ -123,7 +123,10 @@ pub(crate) fn stale_patches(file: String, purpose: Purpose, policy: &Policy) -> 
     let (severity, remedy) = if is_fix {
         (Severity::Info, "generate them again")
     } else {
-        let severity = policy.severity(Rule::StaleChange).unwrap_or(RULE.severity);
+        let severity = policy
+            .level(Rule::StaleChange)
+            .and_then(RuleLevel::severity)
+            .unwrap_or(RULE.severity);
         (
             severity,
             "run `ha-transform render --patches --in-place` on their root",
@@ -148,7 +151,7 @@ pub(crate) fn stale_patches(file: String, purpose: Purpose, policy: &Policy) -> 
         related: Vec::new(),
         builds: Vec::new(),
         accepted: false,
-        weight: Weight::new(severity),
+        criteria: FailCriteria::new(severity),
     }
 }
 

@@ -72,20 +72,31 @@ struct Entry {
     severity: Severity,
 }
 
-/// To accept these would be to pass every later empty input, or every later upgrade of the resource.
-const NEVER_ACCEPTED: [Rule; 2] = [Rule::NothingChecked, Rule::DestructiveUpgrade];
+/// To accept one of these would be to pass every later empty input, every later upgrade of the resource,
+/// or the same fault in every other entry of the policy.
+const NEVER_ACCEPTED: [Rule; 4] = [
+    Rule::NothingChecked,
+    Rule::DestructiveUpgrade,
+    Rule::UnmatchedTarget,
+    Rule::ExpiredOverride,
+];
 
 impl Baseline {
-    /// One that accepts what the review found, but for `nothing-checked` and `destructive-upgrade`.
+    /// One that accepts what the review found, but for `nothing-checked`, `destructive-upgrade` and
+    /// faults of the policy's entries.
     pub fn of(review: &Review) -> Self {
         let findings = review.findings.iter();
         let acceptable = findings.filter(|own| !NEVER_ACCEPTED.contains(&own.rule));
-        Self::of_occurrences(acceptable.flat_map(Finding::occurrences))
+        Self::of_keys(
+            acceptable
+                .flat_map(Finding::occurrences)
+                .map(|own| (own.key, own.severity)),
+        )
     }
 
-    pub(super) fn of_occurrences(all: impl Iterator<Item = Occurrence>) -> Self {
+    pub(super) fn of_keys(all: impl Iterator<Item = (FindingKey, Severity)>) -> Self {
         let mut entries = BTreeMap::new();
-        for Occurrence { key, severity } in all {
+        for (key, severity) in all {
             let worst = entries.entry(key).or_insert(severity);
             *worst = severity.max(*worst);
         }
@@ -100,9 +111,13 @@ impl Baseline {
         let location = Location::new(source.name().map(str::to_owned), None);
         let manifests = Manifests::parse([source]).map_err(Error::Baseline)?;
         let is_one = |own: Resource<'_>| is_baseline(own) && own.api_version() == API_VERSION;
-        if manifests.resources().next().is_none() || !manifests.resources().all(is_one) {
+        let other = manifests.resources().find(|own| !is_one(*own));
+        if manifests.resources().next().is_none() || other.is_some() {
+            let found = other.map_or("nothing".into(), |own| {
+                format!("`{}` and `{}`", own.api_version(), own.kind())
+            });
             let message = format!(
-                "this is no baseline: one has `apiVersion: {API_VERSION}` and `kind: {BASELINE_KIND}`"
+                "this is no baseline: one has `apiVersion: {API_VERSION}` and `kind: {BASELINE_KIND}`, and this has {found}"
             );
             return Err(Error::Baseline(kustomize_krm::Error::new(
                 location, message,
@@ -115,9 +130,7 @@ impl Baseline {
             let document = document.map_err(|own| Error::Baseline(resource.locate(&own)))?;
             entries.extend(document.accepted.into_iter().flatten());
         }
-        Ok(Self::of_occurrences(
-            entries.into_iter().map(Entry::into_occurrence),
-        ))
+        Ok(Self::of_keys(entries.into_iter().map(Entry::into_pair)))
     }
 
     /// Marks the findings that it has as [`accepted`](Finding::accepted), and has the review fail only
@@ -128,15 +141,20 @@ impl Baseline {
         for finding in &mut review.findings {
             let all = finding.occurrences();
             let is_acceptable = !NEVER_ACCEPTED.contains(&finding.rule);
-            let new: Vec<_> = (all.iter().filter(|own| !is_acceptable || !self.has(own))).collect();
-            review.failed |= new.iter().any(|own| own.severity >= finding.weight.fail_on);
+            let new: Vec<_> = (all
+                .iter()
+                .filter(|own| !is_acceptable || !self.has(&own.key, own.severity)))
+            .collect();
+            review.failed |= new.iter().any(|own| own.fails);
             finding.accepted = new.is_empty();
             if !new.is_empty() && new.len() < all.len() {
                 finding.notes.push(new_in(&new));
             }
             needed.extend(all.into_iter().map(|own| own.key));
         }
-        let builds: HashSet<_> = review.policies.iter().flat_map(|own| &own.builds).collect();
+        let builds: HashSet<_> = (review.builds.iter().filter(|own| own.is_given))
+            .map(|own| &own.name)
+            .collect();
         let unused = self.entries.keys().filter(|own| !needed.contains(own));
         let (unneeded, unchecked): (Vec<_>, Vec<_>) =
             unused.partition(|own| own.build.as_ref().is_none_or(|own| builds.contains(own)));
@@ -146,8 +164,8 @@ impl Baseline {
         }
     }
 
-    pub(super) fn has(&self, occurrence: &Occurrence) -> bool {
-        self.entries.get(&occurrence.key) >= Some(&occurrence.severity)
+    pub(super) fn has(&self, key: &FindingKey, severity: Severity) -> bool {
+        self.entries.get(key) >= Some(&severity)
     }
 }
 
@@ -161,14 +179,13 @@ fn new_in(occurrences: &[&Occurrence]) -> String {
 }
 
 impl Entry {
-    fn into_occurrence(self) -> Occurrence {
+    fn into_pair(self) -> (FindingKey, Severity) {
         let key = FindingKey {
             build: self.build,
             resource: self.resource,
             rule: self.rule.name(),
         };
-        let severity = self.severity;
-        Occurrence { key, severity }
+        (key, self.severity)
     }
 }
 

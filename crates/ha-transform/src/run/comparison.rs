@@ -1,9 +1,10 @@
 //! What differs between the reviews of two versions of the same manifests.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::outcome::BuildFolder;
 use super::{Baseline, Review};
-use crate::report::{Cost, Deployed, Finding, Occurrence, WorkloadState};
+use crate::report::{Cost, Deployed, Finding, FindingKey, Occurrence, WorkloadState};
 
 /// What a pull request changes. Findings are matched as by a [`Baseline`].
 #[derive(Clone, Debug, Default)]
@@ -37,26 +38,18 @@ pub struct WorkloadChange {
     pub after: Option<WorkloadState>,
 }
 
-/// Whether the two sides name their builds alike.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Builds {
-    Matched,
-    /// As between a root and its saved render.
+/// How the builds of the two sides are matched.
+enum Builds<'r> {
+    /// By name, and by folder where a cluster has been named since. It has the new name for each old one.
+    Matched(HashMap<&'r str, &'r str>),
+    /// Not at all, as between a root and its saved render.
     Disregarded,
 }
 
 impl Review {
     /// What has changed since the `previous` version, which the same transformer should have reviewed.
     pub fn since(&self, previous: &Self) -> Comparison {
-        let [now, then] = [self, previous].map(|own| {
-            let builds = own.policies.iter().flat_map(|own| &own.builds);
-            builds.collect::<HashSet<_>>().len()
-        });
-        let builds = if now.min(then) == 0 || now.max(then) == 1 {
-            Builds::Disregarded
-        } else {
-            Builds::Matched
-        };
+        let builds = Builds::of(&self.builds, &previous.builds);
         let mut comparison = Comparison {
             new: builds.only_in(&self.findings, &previous.findings),
             cured: builds.only_in(&previous.findings, &self.findings),
@@ -79,31 +72,43 @@ impl Review {
     }
 }
 
-impl Builds {
-    fn key(self, build: Option<String>) -> Option<String> {
-        build.filter(|_| self == Self::Matched)
+impl<'r> Builds<'r> {
+    fn of(now: &'r [BuildFolder], then: &'r [BuildFolder]) -> Self {
+        if now.len().min(then.len()) == 0 || now.len().max(then.len()) == 1 {
+            return Self::Disregarded;
+        }
+        let [names_now, names_then] =
+            [now, then].map(|all| all.iter().map(|own| &own.name).collect::<HashSet<_>>());
+        let gone = then.iter().filter(|own| !names_now.contains(&own.name));
+        let renamed = gone.filter_map(|old| {
+            let new = now
+                .iter()
+                .find(|own| own.folder == old.folder && !names_then.contains(&own.name))?;
+            Some((old.name.as_str(), new.name.as_str()))
+        });
+        Self::Matched(renamed.collect())
     }
 
-    fn only_in(self, these: &[Finding], others: &[Finding]) -> Vec<Finding> {
-        let keyed = |mut own: Occurrence| {
-            own.key.build = self.key(own.key.build);
-            own
+    fn key(&self, build: Option<String>) -> Option<String> {
+        match self {
+            Self::Matched(renamed) => {
+                build.map(|own| renamed.get(&*own).map_or(own, |new| (*new).to_owned()))
+            }
+            Self::Disregarded => None,
+        }
+    }
+
+    fn only_in(&self, these: &[Finding], others: &[Finding]) -> Vec<Finding> {
+        let key = |own: &Occurrence| FindingKey {
+            build: self.key(own.key.build.clone()),
+            ..own.key.clone()
         };
-        let known =
-            Baseline::of_occurrences(others.iter().flat_map(Finding::occurrences).map(keyed));
+        let known = others.iter().flat_map(Finding::occurrences);
+        let known = Baseline::of_keys(known.map(|own| (key(&own), own.severity)));
         let unknown = these.iter().filter_map(|finding| {
             let mut own = finding.occurrences();
-            own.retain(|own| !known.has(&keyed(own.clone())));
-            let severity = own.iter().map(|own| own.severity).max()?;
-            let mut builds: Vec<_> = own.iter().filter_map(|own| own.key.build.clone()).collect();
-            builds.dedup();
-            let mut finding = Finding {
-                severity,
-                builds,
-                ..finding.clone()
-            };
-            finding.weight.occurrences = own.into();
-            Some(finding)
+            own.retain(|own| !known.has(&key(own), own.severity));
+            finding.narrowed_to(own)
         });
         unknown.collect()
     }

@@ -65,7 +65,7 @@ impl<'m> Run<'m> {
     pub(super) fn conclude(&mut self, purpose: Purpose, fail_on: Severity) -> bool {
         let mut failed = false;
         for (_, finding) in &mut self.findings {
-            finding.weight.fail_on = fail_on;
+            finding.criteria.fail_on = fail_on;
             failed |= finding.fails(purpose);
         }
         if failed && purpose == Purpose::Transform {
@@ -147,7 +147,7 @@ pub(super) fn run<'m>(
             if scope.layout.is_some_and(|own| own.is_of_render) {
                 run.steps.extend(step::of(&plans, &all));
             } else {
-                let edits = take_edits(&plans, &mut all)?;
+                let edits = edits_of(&plans, &mut all)?;
                 run.edits
                     .extend(edits.into_iter().filter(|_| purpose == Purpose::Transform));
             }
@@ -255,7 +255,7 @@ fn judge_input<'m>(
 }
 
 /// Each with the resource that declares its workload.
-fn take_edits<'m>(
+fn edits_of<'m>(
     plans: &[Plan<'_, 'm>],
     all: &mut [Written<'m>],
 ) -> Result<Vec<(Resource<'m>, Edit<'m>)>, kustomize_krm::Error> {

@@ -47,6 +47,7 @@ pub struct Review {
     pub added: Cost,
     /// Each workload of each build, under its name there.
     pub(crate) deployed: Vec<Deployed>,
+    pub(crate) builds: Vec<BuildFolder>,
     /// What else runs pods.
     pub passed_over: Vec<PassedOver>,
     /// How many resources run or deploy pods that were not looked at. What has no replicas to keep
@@ -54,6 +55,15 @@ pub struct Review {
     pub not_inspected: usize,
     /// In a repository, the policies that applied.
     pub policies: Vec<PolicyUse>,
+}
+
+/// A root or a cluster that was judged.
+#[derive(Clone, Debug)]
+pub(crate) struct BuildFolder {
+    pub(crate) name: String,
+    pub(crate) folder: String,
+    /// If it is not under the given paths, only its findings in files that are were kept.
+    pub(crate) is_given: bool,
 }
 
 impl<T> Outcome<T> {

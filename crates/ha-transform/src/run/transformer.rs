@@ -348,6 +348,7 @@ impl Transformer {
             workloads: run.workloads,
             added: run.added,
             deployed: run.deployed,
+            builds: Vec::new(),
             passed_over: run.passed_over,
             not_inspected: run.not_inspected.len(),
             policies: Vec::new(),

@@ -7,7 +7,6 @@ use crate::inventory::Workload;
 use crate::plan::{Intent, Plan};
 use crate::policy::resource_map::FieldPath;
 use crate::record::{self, Draft, ManagedField, Recorded, WriteEffect};
-use crate::report::Role;
 use crate::source::{InResource, Outline, open_record, record_selector};
 
 /// `first` is any of the workloads that the plans are for.
@@ -47,8 +46,7 @@ pub(super) fn write<'m>(
 
     keep_required(&resource.value(), &mut draft);
 
-    let is_skipped = |plan: &Plan<'_, '_>| plan.subject.judgement.role == Role::Skip;
-    if plans.iter().all(is_skipped) && first.recorded() == Recorded::SET_ASIDE {
+    if plans.iter().all(Plan::is_skipped) && first.recorded() == Recorded::SET_ASIDE {
         draft.forget();
     }
     for revision in draft.revisions() {
@@ -60,8 +58,7 @@ pub(super) fn write<'m>(
         }
     }
     let value = draft.into_value();
-    let is_disowned = |plan: &Plan<'_, '_>| !plan.subject.settings.policy.records();
-    let loses_record = record::is_in(&value) && plans.iter().any(is_disowned);
+    let loses_record = record::is_in(&value) && plans.iter().any(Plan::disowns);
     if let Some(written) = all
         .first_mut()
         .filter(|_| loses_record || value != resource.value())

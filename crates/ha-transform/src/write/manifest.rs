@@ -9,7 +9,6 @@ use super::{Rewrite, StaleFix, Written, fields, generated};
 use crate::plan::{Intent, Plan};
 use crate::policy::APPLIED;
 use crate::record::{Draft, Recorded, WriteEffect};
-use crate::report::Role;
 
 /// Other writers call it too, with the intents that are for the resources beside their own.
 pub(super) fn write<'i, 'm: 'i>(
@@ -94,7 +93,7 @@ pub(super) fn write<'i, 'm: 'i>(
     // One that is just as planned has no rewrite yet.
     let generated =
         (workload.generated_budget.iter().map(|own| own.resource)).chain(workload.peer_policy);
-    for resource in generated.filter(|_| !plan.subject.settings.policy.records()) {
+    for resource in generated.filter(|_| plan.disowns()) {
         if written.stale.iter().all(|(own, _)| *own != resource) && !written.removes(resource) {
             written
                 .rewrites
@@ -102,8 +101,7 @@ pub(super) fn write<'i, 'm: 'i>(
         }
     }
 
-    let is_given_up =
-        plan.subject.judgement.role == Role::Skip && workload.recorded == Recorded::SET_ASIDE;
+    let is_given_up = plan.is_skipped() && workload.recorded == Recorded::SET_ASIDE;
     for (resource, mut draft) in drafts.open {
         if is_given_up {
             draft.forget();

@@ -119,10 +119,7 @@ pub(crate) fn write<'m>(plans: &[Plan<'_, 'm>]) -> Result<Vec<Written<'m>>, Erro
         Declaration::CustomResource(own) => custom::write(own, plans),
         Declaration::HelmValues(own) => release::write(own.release.resource, plans),
     }?;
-    if plans
-        .iter()
-        .any(|own| !own.subject.settings.policy.records())
-    {
+    if plans.iter().any(Plan::disowns) {
         all.iter_mut().for_each(Written::note_disowned);
     }
     Ok(all)

@@ -9,7 +9,6 @@ use super::{Rewrite, StaleFix, Written, manifest};
 use crate::plan::{Intent, Plan};
 use crate::policy::{APPLIED, SINGLETONS};
 use crate::record::{Draft, ManagedField, Recorded, Revision, WriteEffect};
-use crate::report::Role;
 use crate::source::Declaration;
 use crate::source::helm::{InRelease, Release, Store, ValuesText};
 
@@ -58,8 +57,7 @@ pub(super) fn write<'m>(
         let mut draft = release.open(release.recorded).map_err(located)?;
         let mut written = carry(release, plans, &mut draft)?;
         // A text is written whole, so its record cannot be taken out later.
-        let is_disowned = matches!(store, Store::Text(_))
-            && (plans.iter()).any(|own| !own.subject.settings.policy.records());
+        let is_disowned = matches!(store, Store::Text(_)) && (plans.iter()).any(Plan::disowns);
         let revisions = draft.revisions().into_iter().map(|own| of_text(own, plans));
         let revisions: Vec<_> = revisions.flatten().collect();
         if is_disowned || is_given_up(release, plans) {
@@ -83,7 +81,7 @@ pub(super) fn write<'m>(
             }
             Store::File(file) => {
                 let text = file.text();
-                // Releases that share the file are heard before it is written.
+                // This only tests the edit. The file is written once all its readers agree.
                 text.write(&document)?;
                 first.rewrites.push(Rewrite::Values(
                     resource,
@@ -113,10 +111,7 @@ pub(super) fn write<'m>(
 }
 
 fn is_given_up(release: &Release<'_>, plans: &[Plan<'_, '_>]) -> bool {
-    release.recorded == Recorded::SET_ASIDE
-        && plans
-            .iter()
-            .all(|plan| plan.subject.judgement.role == Role::Skip)
+    release.recorded == Recorded::SET_ASIDE && plans.iter().all(Plan::is_skipped)
 }
 
 /// A value in a text has no field in any resource, so it is placed through a workload.

@@ -109,9 +109,8 @@ impl<R> Step<R> {
 
 /// Takes the plans of the workloads that one resource declares, and what was written for each.
 pub(crate) fn of<'m>(plans: &[Plan<'_, 'm>], all: &[Written<'m>]) -> Vec<Step<Resource<'m>>> {
-    let is_skipped = |plan: &Plan<'_, '_>| plan.subject.judgement.role == Role::Skip;
-    let gives_up = plans.iter().all(is_skipped);
-    let disowns = (plans.iter()).any(|own| !own.subject.settings.policy.records());
+    let gives_up = plans.iter().all(Plan::is_skipped);
+    let disowns = (plans.iter()).any(Plan::disowns);
     let actions = |old: &Value, new: &Value| {
         let mut own = if gives_up {
             giving_up(old, new)

@@ -84,7 +84,7 @@ impl<'a, 'd, 'm> ValuesWriter<'a, 'd, 'm> {
         &self.own.map
     }
 
-    /// The rest are for resources beside the release.
+    /// Whether the intent goes into the values, and not into a resource beside the release.
     pub(super) fn takes(&self, intent: &Intent<'m>) -> bool {
         let is_kept_beside =
             self.workload.generated_budget.is_some() && self.workload.recorded == Recorded::Keep;

@@ -92,13 +92,18 @@ fn a_new_build_fails_alone_though_it_gives_the_finding_its_name() {
 }
 
 #[test]
-fn an_empty_input_and_a_destructive_upgrade_are_never_accepted() {
+fn what_would_pass_every_later_one_is_never_accepted() {
     let relabelled = web()
         .pod_labels("tier: a")
         .spec("selector: {matchLabels: {tier: a}}");
     let [live, next] = [web(), relabelled].map(|own| [Source::new(stream(&[own]))]);
     let upgrade = transformer("").review_upgrade(live, next).unwrap();
+    let mistyped = review(
+        "workloads: [{target: {name: wbe}, role: singleton}]",
+        &[web()],
+    );
     for (mut review, rule) in [
+        (mistyped, Rule::UnmatchedTarget),
         (review("", &[]), Rule::NothingChecked),
         (upgrade, Rule::DestructiveUpgrade),
     ] {
@@ -191,4 +196,6 @@ fn builds_are_compared_each_with_its_namesake() {
     assert!(comparison.cured.is_empty() && !comparison.new.is_empty());
     assert!(comparison.new.iter().all(|own| own.builds == ["dev"]));
     assert_eq!(comparison.added.replicas, 1);
+    let last = overlays(&["prod", "staging"]).since(&overlays(&["prod"]));
+    assert_eq!(last.new[0].subject(), "Deployment staging-web");
 }

@@ -49,6 +49,15 @@ fn a_target_may_be_what_is_no_workload() {
 }
 
 #[test]
+fn an_entry_for_a_release_that_is_not_inspected_may_well_match() {
+    let chart = [crate::releases::release("unknown", "")];
+    let of =
+        |release| format!("workloads: [{{target: {{release: {release}, name: web}}, role: hold}}]");
+    run(&of("unknown"), &chart).is_silent_on("unmatched-target");
+    run(&of("other"), &chart).reports("warning[unmatched-target]", "");
+}
+
+#[test]
 fn a_workloads_entry_covers_its_budget() {
     let objects = [
         web().spec("strategy: {type: Recreate}"),

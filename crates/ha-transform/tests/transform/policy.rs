@@ -32,6 +32,18 @@ fn policy_object(spec: &str) -> Object {
 }
 
 #[test]
+fn a_map_with_a_misspelled_kind_is_not_told_to_be_a_policy() {
+    let error =
+        "apiVersion: ha-transform.dev/v1\nkind: resourcemap".parse::<ha_transform::Policy>();
+    assert!(
+        error
+            .unwrap_err()
+            .to_string()
+            .contains("did you mean `ResourceMap`?")
+    );
+}
+
+#[test]
 fn a_mistake_names_its_file_line_and_field_and_suggests_the_near_miss() {
     let text = indoc! {"
         apiVersion: ha-transform.dev/v1

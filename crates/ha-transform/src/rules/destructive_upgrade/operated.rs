@@ -103,7 +103,7 @@ fn resize<'m>(context: &WorkloadContext<'_, 'm>, live: &Outline) -> Option<Repor
     let policy = context.plan.subject.settings.policy;
     let was = live
         .count()
-        .map(|own| policy.judge(own))
+        .map(|own| policy.resolve(own))
         .as_ref()
         .and_then(Count::resolved)?;
     let is = context.plan.scale.floor.resolved()?;

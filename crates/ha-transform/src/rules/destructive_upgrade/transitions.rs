@@ -30,7 +30,13 @@ pub(super) fn transitions<'m>(context: &WorkloadContext<'_, 'm>) -> Vec<Report<'
 
 fn live_count(context: &WorkloadContext<'_, '_>, live: Resource<'_>) -> Option<u32> {
     let count: Count = live.get(&["spec", "replicas"]).read().ok()?;
-    context.plan.subject.settings.policy.judge(count).resolved()
+    context
+        .plan
+        .subject
+        .settings
+        .policy
+        .resolve(count)
+        .resolved()
 }
 
 /// The live count and the next, if both are known.

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use super::case::Refusal;
 use super::compare::Trial;
-use super::proposals::{Chosen, Key};
+use super::proposals::{ChosenStep, Key};
 use crate::report::Error;
 
 /// What is written in the files that an environment reads. Faults tend to be of one part, so each
 /// part's are together.
-pub(super) fn suspects(trial: Trial<'_>) -> Vec<Chosen<'_>> {
+pub(super) fn suspects(trial: Trial<'_>) -> Vec<ChosenStep<'_>> {
     let builds = trial.case().environment.builds.iter();
     let inputs: BTreeSet<_> = builds.flat_map(|build| &build.inputs).collect();
     let mut all = trial.proposals.chosen(trial.cases);
@@ -22,11 +22,12 @@ pub(super) fn suspects(trial: Trial<'_>) -> Vec<Chosen<'_>> {
 /// The `suspects` are known to do harm together, so at least one of them is refused.
 pub(super) fn run<'t>(
     trial: Trial<'t>,
-    suspects: &[Chosen<'t>],
+    suspects: &[ChosenStep<'t>],
 ) -> Result<Vec<(Key, Refusal)>, Error> {
     // The steps of one part of one resource make sense only together.
-    let is_one =
-        |a: &Chosen<'_>, b: &Chosen<'_>| (a.step.part(), &a.key.0) == (b.step.part(), &b.key.0);
+    let is_one = |a: &ChosenStep<'_>, b: &ChosenStep<'_>| {
+        (a.step.part(), &a.key.0) == (b.step.part(), &b.key.0)
+    };
     let groups: Vec<_> = suspects.chunk_by(is_one).collect();
     let (mut harmless, mut guilty) = (Vec::new(), Vec::new());
     let mut open = vec![&groups[..]];
@@ -55,7 +56,7 @@ pub(super) fn run<'t>(
     Ok(guilty)
 }
 
-fn harm(trial: Trial<'_>, mut steps: Vec<Chosen<'_>>) -> Result<Option<String>, Error> {
+fn harm(trial: Trial<'_>, mut steps: Vec<ChosenStep<'_>>) -> Result<Option<String>, Error> {
     steps.sort_by_key(|own| (&own.key.0, own.id));
     let edits = match trial.writer.write(&steps) {
         Ok(edits) => edits,

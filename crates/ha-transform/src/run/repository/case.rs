@@ -6,9 +6,9 @@ use std::rc::Rc;
 use gitops_render::Environment;
 
 use super::Job;
-use super::judge::{self, Hearing, Judgement};
+use super::judge::{self, JudgeInput, Judgement};
 use super::live::LiveSet;
-use super::policies::Chosen;
+use super::policies::ChosenPolicy;
 use super::strays::Strays;
 use super::view::View;
 use crate::report::{Error, Explanation, Finding};
@@ -39,7 +39,7 @@ pub(super) struct Case<'e> {
     /// The steps that are wanted though their parts are blocked, by document.
     dropped: BTreeMap<(usize, Slot), WriteBlocker>,
     /// The findings that were fixable before any part was blocked.
-    first_fixes: Vec<(Finding, Rc<Chosen>)>,
+    first_fixes: Vec<(Finding, Rc<ChosenPolicy>)>,
     /// The explanations of that time.
     first_plans: Vec<Explanation>,
 }
@@ -85,14 +85,14 @@ impl<'e> Case<'e> {
     /// Plans again if need be, since the parts that are left may have relied on a blocked one.
     pub(super) fn judge(&mut self, job: &Job<'_>) -> Result<(), Error> {
         if std::mem::take(&mut self.is_outdated) {
-            let hearing = Hearing {
+            let input = JudgeInput {
                 environment: self.environment,
                 view: &self.view,
                 blocked: &self.blocked,
                 live: self.live,
                 strays: &self.strays,
             };
-            let earlier = std::mem::replace(&mut self.judgement, judge::run(job, hearing)?);
+            let earlier = std::mem::replace(&mut self.judgement, judge::run(job, input)?);
             if self.first_fixes.is_empty() {
                 (self.first_fixes, self.first_plans) = (earlier.findings, earlier.workloads);
                 self.first_fixes.retain(|(finding, _)| finding.fixable);
@@ -162,7 +162,7 @@ impl<'e> Case<'e> {
         }
         self.judgement.findings.extend(lost);
 
-        // Asked about a cluster, it should say what its workloads need, wherever their files are.
+        // `explain` keeps the first plan where the only blocker is a path that was not given.
         let is_outside = |own: &WriteBlocker| matches!(own, WriteBlocker::Refused { remedy, .. } if *remedy == GIVE_ITS_PATH);
         for (last, first) in self.judgement.workloads.iter_mut().zip(self.first_plans) {
             let blockers = self
@@ -182,7 +182,7 @@ impl<'e> Case<'e> {
 pub(super) fn withdraw_fix(finding: &mut Finding, blocker: Option<&WriteBlocker>) {
     finding.fixable = false;
     finding.changes.clear();
-    finding.severity = finding.weight.unfixed;
+    finding.severity = finding.criteria.unfixed;
     finding.remedy = match blocker.and_then(WriteBlocker::remedy) {
         Some(BY_HAND) | None => format!("{} by hand", finding.remedy),
         Some(remedy) => remedy.to_owned(),

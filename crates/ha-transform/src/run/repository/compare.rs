@@ -33,7 +33,7 @@ pub(super) struct Trial<'t> {
 }
 
 #[derive(Default)]
-pub(super) struct Comparison {
+pub(super) struct RenderDiff {
     /// The case's own steps that did not come out as meant, by position.
     pub(super) missed: Vec<(usize, Refusal)>,
     /// What was written for others, and changes this environment too.
@@ -76,8 +76,8 @@ impl<'t> Trial<'t> {
     }
 
     /// `None` is a render that no edit reaches.
-    pub(super) fn compare(self, after: Option<&Environment>) -> Result<Comparison, Error> {
-        let (case, mut comparison) = (self.case(), Comparison::default());
+    pub(super) fn compare(self, after: Option<&Environment>) -> Result<RenderDiff, Error> {
+        let (case, mut comparison) = (self.case(), RenderDiff::default());
         if let Some(why) = after.and_then(|after| new_failure(case.environment, after)) {
             comparison.unexplained = Some(why);
             return Ok(comparison);
@@ -118,11 +118,11 @@ impl<'t> Trial<'t> {
         position: usize,
         after: Option<&Document>,
         wanted: &Wanted<'_>,
-        comparison: &mut Comparison,
+        comparison: &mut RenderDiff,
     ) {
         let before = &self.case().view.documents[position];
         let is_same = after.is_some_and(|after| after.text == before.text);
-        // The allow-list cannot carry out the patches that were just written.
+        // Without kustomize, the patches that were just written cannot be built.
         let is_unseen = after
             .is_some_and(|after| after.rendered.doubt.is_some() && before.rendered.doubt.is_none());
         if is_unseen || (is_same && wanted.is_empty()) {
@@ -166,7 +166,7 @@ impl<'t> Trial<'t> {
         self,
         new: impl Iterator<Item = &'d Document>,
         wanted: &BTreeMap<usize, Wanted<'_>>,
-        comparison: &mut Comparison,
+        comparison: &mut RenderDiff,
     ) {
         let mut unclaimed = BTreeMap::<_, Vec<_>>::new();
         for document in new {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use gitops_render::{Edits, Environment, Reach};
 use kustomize_krm::{Manifests, ResourceRef, Source};
 
-use super::judge::{self, Hearing};
+use super::judge::{self, JudgeInput};
 use super::policies::{PolicyUse, Uses};
 use super::strays::Strays;
 use super::view::View;
@@ -92,14 +92,14 @@ impl Job<'_> {
         let borrowed = self.chart_sources.lacking(&view.documents).into_iter();
         let sources = sources.into_iter().chain(borrowed.map(Source::new));
         let manifests = Manifests::parse(sources).map_err(Error::Input)?;
-        let hearing = Hearing {
+        let input = JudgeInput {
             environment,
             view: &view,
             blocked: &Blocked::default(),
             live: None,
             strays: &Strays::default(),
         };
-        let mut layout = judge::layout(hearing, &manifests, &main);
+        let mut layout = judge::layout(input, &manifests, &main);
         layout.builds = environment.builds.iter().collect();
         let policy = main.policy.with_variables(&view.counts);
         let scope = Scope::new(&manifests, Some(&policy))?.within(&layout);

@@ -8,8 +8,8 @@ use kustomize_krm::{Edit, Resource, Value};
 
 use super::case::{BY_HAND, Case, GIVE_ITS_PATH, Refusal};
 use super::originals::{Index, Originals};
-use super::proposals::{Chosen, Key, Selection, Site, Writer};
-use super::transfer::{self, Wording};
+use super::proposals::{ChosenStep, Key, Selection, Site, Writer};
+use super::transfer::{self, WorkloadForms};
 use super::view::Document;
 use super::{Job, Writing, patches};
 use crate::report::Part;
@@ -103,7 +103,7 @@ impl InPlace {
     /// Takes the steps for one site.
     fn edit<'o>(
         &self,
-        steps: &[Chosen<'_>],
+        steps: &[ChosenStep<'_>],
         index: &Index<'o>,
     ) -> Result<Vec<Edit<'o>>, Vec<(Key, Refusal)>> {
         let refuse_all = |refusal: Refusal| -> Vec<_> {
@@ -129,12 +129,12 @@ impl InPlace {
             });
         };
         let judged = first.workload.value();
-        let wording = Wording {
+        let forms = WorkloadForms {
             written: original(first.workload).map_or(judged.clone(), Resource::value),
             judged,
         };
         let own: Vec<_> = steps.iter().map(|own| own.step).collect();
-        let taken = transfer::take(resource, &first.document.value(), &own, &wording);
+        let taken = transfer::take(resource, &first.document.value(), &own, &forms);
         let taken = taken.map_err(|(slot, refusal)| transfer::refused(steps, &slot, &refusal))?;
         if taken.added.is_empty() && taken.value == Some(resource.value()) && first.step.gives_up {
             let cause = "what an earlier run wrote is in a patch, and not in its file";
@@ -148,7 +148,7 @@ impl InPlace {
         edits.map_err(|error| refuse_all(Refusal::new(error.to_string())))
     }
 
-    fn doubt_about(&self, own: &Chosen<'_>) -> Option<(Key, Refusal)> {
+    fn doubt_about(&self, own: &ChosenStep<'_>) -> Option<(Key, Refusal)> {
         let mut doubts = self.doubts.get(&own.key.0)?.iter();
         let (_, why) = doubts
             .find(|(parts, _)| own.step.owners.iter().any(|(_, part)| parts.contains(part)))?;
@@ -193,7 +193,7 @@ impl Writer for InPlace {
         &self.sites[case][document]
     }
 
-    fn write(&self, steps: &[Chosen<'_>]) -> Result<Edits, Vec<(Key, Refusal)>> {
+    fn write(&self, steps: &[ChosenStep<'_>]) -> Result<Edits, Vec<(Key, Refusal)>> {
         let (mut edits, mut refused) = (Edits::new(), Vec::new());
         for in_file in steps.chunk_by(|a, b| a.key.0.path == b.key.0.path) {
             let documents = in_file.iter().flat_map(|own| [own.document, own.workload]);

@@ -8,7 +8,7 @@ use kustomize_krm::{Location, Manifests, Resource, Source};
 
 use super::live::LiveSet;
 use super::originals::{Index, Originals};
-use super::policies::Chosen;
+use super::policies::ChosenPolicy;
 use super::strays::Strays;
 use super::values_files::Reader;
 use super::view::{Document, View};
@@ -25,14 +25,14 @@ use crate::write::step::Step;
 #[derive(Default)]
 pub(super) struct Judgement {
     /// Each with the policy that it was found under.
-    pub(super) findings: Vec<(Finding, Rc<Chosen>)>,
+    pub(super) findings: Vec<(Finding, Rc<ChosenPolicy>)>,
     pub(super) workloads: Vec<Explanation>,
     pub(super) deployed: Vec<Deployed>,
     pub(super) profiles: Vec<Profile>,
     pub(super) passed_over: Vec<PassedOver>,
     pub(super) not_inspected: Vec<WorkloadKey>,
     /// Each policy that applied, with what its entries have met.
-    pub(super) policies: Vec<(Rc<Chosen>, Matches)>,
+    pub(super) policies: Vec<(Rc<ChosenPolicy>, Matches)>,
     /// A resource is named by its position among the documents.
     pub(super) steps: Vec<Step<usize>>,
     pub(super) readers: Vec<Reader>,
@@ -40,7 +40,7 @@ pub(super) struct Judgement {
 
 /// What an environment is judged with.
 #[derive(Clone, Copy)]
-pub(super) struct Hearing<'h> {
+pub(super) struct JudgeInput<'h> {
     pub(super) environment: &'h Environment,
     pub(super) view: &'h View,
     pub(super) blocked: &'h Blocked,
@@ -49,7 +49,7 @@ pub(super) struct Hearing<'h> {
 }
 
 impl Judgement {
-    pub(super) fn add(&mut self, mut run: Run<'_>, chosen: &Rc<Chosen>) {
+    pub(super) fn add(&mut self, mut run: Run<'_>, chosen: &Rc<ChosenPolicy>) {
         let findings = run.take_findings().into_iter();
         self.findings
             .extend(findings.map(|own| (own, Rc::clone(chosen))));
@@ -64,26 +64,26 @@ impl Judgement {
 
 /// The whole environment is one set. Where its builds have several policies, each is applied in
 /// turn, with the other builds as context.
-pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Error> {
-    let Hearing {
+pub(super) fn run(job: &Job<'_>, input: JudgeInput<'_>) -> Result<Judgement, Error> {
+    let JudgeInput {
         environment, view, ..
-    } = hearing;
+    } = input;
     let originals = originals_of(&view.documents);
     let borrowed = job.chart_sources.lacking(&view.documents);
     let sources = sources(&environment.builds, &view.documents, &originals.index());
     let sources = sources
         .into_iter()
         .chain(borrowed.into_iter().map(Source::new))
-        .chain(hearing.strays.sources());
+        .chain(input.strays.sources());
     let manifests = Manifests::parse(sources).map_err(Error::Input)?;
-    let live = hearing.live.map(|live| Manifests::parse(live.sources()));
+    let live = input.live.map(|live| Manifests::parse(live.sources()));
     let live = live.transpose().map_err(Error::Input)?;
     let positions: HashMap<_, _> = manifests.resources().zip(0..).collect();
 
     let mut judgement = Judgement::default();
     for chosen in view.distinct_policies() {
         let policy = chosen.policy.with_variables(&view.counts);
-        let layout = layout(hearing, &manifests, chosen);
+        let layout = layout(input, &manifests, chosen);
         let scope = Scope::new(&manifests, Some(&policy))?
             .within(&layout)
             .with_context(context(view, &manifests, chosen));
@@ -115,7 +115,7 @@ pub(super) fn run(job: &Job<'_>, hearing: Hearing<'_>) -> Result<Judgement, Erro
             .extend(steps.filter_map(|step| step.map(|own| positions.get(&own).copied())));
         judgement.add(run, chosen);
     }
-    forget_false_lines(&mut judgement, hearing);
+    forget_false_lines(&mut judgement, input);
     Ok(judgement)
 }
 
@@ -188,13 +188,13 @@ pub(super) fn name_of(build: &Build) -> &str {
 }
 
 pub(super) fn layout<'m>(
-    hearing: Hearing<'m>,
+    input: JudgeInput<'m>,
     manifests: &'m Manifests<'m>,
-    chosen: &Rc<Chosen>,
+    chosen: &Rc<ChosenPolicy>,
 ) -> Layout<'m> {
-    let Hearing {
+    let JudgeInput {
         environment, view, ..
-    } = hearing;
+    } = input;
     let builds = environment.builds.iter().zip(&view.policies);
     let mut layout = Layout {
         builds: builds
@@ -203,7 +203,7 @@ pub(super) fn layout<'m>(
             .collect(),
         is_of_render: true,
         unfollowed: Some(&environment.unfollowed),
-        blocked: Some(hearing.blocked),
+        blocked: Some(input.blocked),
         ..Layout::default()
     };
     for (resource, document) in manifests.resources().zip(&view.documents) {
@@ -228,7 +228,7 @@ pub(super) fn layout<'m>(
 pub(super) fn context<'m>(
     view: &View,
     manifests: &'m Manifests<'m>,
-    chosen: &Rc<Chosen>,
+    chosen: &Rc<ChosenPolicy>,
 ) -> HashSet<Resource<'m>> {
     let is_own = |position: usize| {
         let document = view.documents.get(position);
@@ -241,11 +241,12 @@ pub(super) fn context<'m>(
 }
 
 /// The lines of a resource with no origin are those of its render, which nobody can open.
-fn forget_false_lines(judgement: &mut Judgement, hearing: Hearing<'_>) {
-    let stand_ins: HashSet<_> = hearing.environment.builds.iter().map(name_of).collect();
+fn forget_false_lines(judgement: &mut Judgement, input: JudgeInput<'_>) {
+    let placeholder_files: HashSet<_> = input.environment.builds.iter().map(name_of).collect();
     let forget = |location: &mut Location| {
         let is_false = |file| {
-            stand_ins.contains(file) || hearing.live.is_some_and(|own| own.has_render_of(file))
+            placeholder_files.contains(file)
+                || input.live.is_some_and(|own| own.has_render_of(file))
         };
         if location.file.as_deref().is_some_and(is_false) {
             location.line = None;

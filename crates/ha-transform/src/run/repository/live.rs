@@ -7,7 +7,7 @@ use gitops_render::{Edits, Environment, Reach, Rendering};
 use kustomize_krm::{Location, Manifests, Resource, Source};
 
 use super::case::Case;
-use super::policies::Chosen;
+use super::policies::ChosenPolicy;
 use super::view::{RUN_PODS, View};
 use super::{Job, judge};
 use crate::report::{Error, Finding};
@@ -22,6 +22,7 @@ pub(super) struct Live {
 /// The resources of one environment, or the files that nothing builds.
 pub(super) struct LiveSet {
     name: Option<String>,
+    folder: Option<String>,
     /// Each with the name of its file, and its namespace if it states none.
     texts: Vec<(String, String, Option<String>)>,
     is_rendered: bool,
@@ -41,6 +42,7 @@ impl Live {
             });
             sets.push(LiveSet {
                 name: Some(environment.name.clone()),
+                folder: Some(environment.folder.clone()),
                 texts: texts.collect(),
                 is_rendered: true,
             });
@@ -51,6 +53,7 @@ impl Live {
             .collect();
         sets.extend((!texts.is_empty()).then_some(LiveSet {
             name: None,
+            folder: None,
             texts,
             is_rendered: false,
         }));
@@ -77,7 +80,7 @@ impl Live {
     }
 
     /// A finding for each build that has nothing to be compared with. One that still fails has its own.
-    pub(super) fn unjudged(&self, cases: &[Case<'_>]) -> Vec<(Finding, Rc<Chosen>)> {
+    pub(super) fn unjudged(&self, cases: &[Case<'_>]) -> Vec<(Finding, Rc<ChosenPolicy>)> {
         let mut findings = Vec::new();
         for case in cases {
             let builds = case.environment.builds.iter().zip(&case.view.policies);
@@ -104,15 +107,31 @@ impl Live {
             _ => None,
         };
         let namesake = || self.sets.iter().find(|own| own.name.as_deref() == name);
+        let environment = || {
+            next.environments
+                .iter()
+                .find(|own| Some(own.name.as_str()) == name)
+        };
+        // A policy may have named the cluster since.
+        let renamed = || {
+            let folder = &environment()?.folder;
+            let is_gone = |set: &&LiveSet| {
+                next.environments
+                    .iter()
+                    .all(|own| Some(&own.name) != set.name.as_ref())
+            };
+            self.sets
+                .iter()
+                .filter(|own| own.folder.as_ref() == Some(folder))
+                .find(is_gone)
+        };
         let saved = || match &self.sets[..] {
             [saved] if !saved.is_rendered => {
-                let mut environments = next.environments.iter();
-                let own = environments.find(|own| Some(own.name.as_str()) == name)?;
-                saved.shares_a_workload(own).then_some(saved)
+                saved.shares_a_workload(environment()?).then_some(saved)
             }
             _ => None,
         };
-        only.or_else(namesake).or_else(saved)
+        only.or_else(namesake).or_else(renamed).or_else(saved)
     }
 
     /// Fails if nothing would be compared.

@@ -9,7 +9,7 @@ use super::case::{Refusal, withdraw_fix};
 use super::in_place::{against_editing, is_blank};
 use super::judge::Judgement;
 use super::live::Live;
-use super::policies::Chosen;
+use super::policies::ChosenPolicy;
 use super::{Job, Writing};
 use crate::policy::Policy;
 use crate::report::{Error, Part};
@@ -25,7 +25,7 @@ pub(super) struct Loose {
 pub(super) fn choose<'f>(
     job: &Job<'_>,
     rendering: &'f Rendering,
-) -> Result<(Vec<&'f File>, Option<Rc<Chosen>>), Error> {
+) -> Result<(Vec<&'f File>, Option<Rc<ChosenPolicy>>), Error> {
     let (policies, all) = (&job.policies, rendering.loose.iter());
     if rendering.environments.is_empty() && all.clone().any(|file| policies.has_policy(file)) {
         return Ok((all.map(|file| &**file).collect(), None));
@@ -43,7 +43,7 @@ pub(super) fn choose<'f>(
     Ok((files, policy.transpose()?))
 }
 
-pub(super) fn given<'p>(job: &Job<'p>, chosen: Option<&'p Chosen>) -> Option<&'p Policy> {
+pub(super) fn given<'p>(job: &Job<'p>, chosen: Option<&'p ChosenPolicy>) -> Option<&'p Policy> {
     chosen.map(|own| &own.policy).or(job.policies.given())
 }
 
@@ -98,7 +98,7 @@ pub(super) fn run(
         changed.map(|(file, text)| (file.path.clone(), Some(text).filter(|own| !is_blank(own))));
 
     let found = chosen.as_ref().and_then(|own| own.file.clone());
-    let policy = Rc::new(Chosen {
+    let policy = Rc::new(ChosenPolicy {
         policy: scope.policy.clone().into_owned(),
         file: found.or(scope.policy_file.clone()),
     });

@@ -1,6 +1,7 @@
 //! The judgements of all environments as one, with each finding once.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::mem;
 use std::rc::Rc;
 
 use gitops_render::{Edits, File, Rendering};
@@ -11,29 +12,27 @@ use super::Job;
 use super::case::Case;
 use super::judge::Judgement;
 use super::loose::Loose;
-use super::policies::{Chosen, Uses};
+use super::policies::{ChosenPolicy, Uses};
 use crate::policy::{Mode, Policy};
-use crate::report::{
-    Cost, Deployed, Explanation, Finding, Occurrence, PassedOver, Purpose, Rule, Tally,
-};
+use crate::report::{Cost, Deployed, Explanation, Finding, PassedOver, Purpose, Rule, Tally};
 use crate::rules::{Matches, PolicyContext, judge_policy};
+use crate::run::outcome::BuildFolder;
 use crate::run::{Outcome, Review};
 use crate::source::WorkloadKey;
 
 pub(in crate::run) struct Merged {
     purpose: Purpose,
     edits: Edits,
-    findings: IndexMap<Sameness, (Finding, Rc<Chosen>)>,
-    /// In the same order, those of each finding that has more than one.
-    occurrences: Vec<Vec<Occurrence>>,
+    findings: IndexMap<Sameness, (Finding, Rc<ChosenPolicy>)>,
     deployed: Vec<Deployed>,
+    builds: Vec<BuildFolder>,
     added: Cost,
-    /// Tenants of one base in one build are told apart by their turn.
+    /// The number tells identical workloads of one build apart.
     workloads: IndexMap<(Explanation, usize), Explanation>,
     passed_over: IndexSet<PassedOver>,
     not_inspected: BTreeSet<WorkloadKey>,
     /// By the file of each.
-    policies: IndexMap<Option<String>, (Rc<Chosen>, Matches)>,
+    policies: IndexMap<Option<String>, (Rc<ChosenPolicy>, Matches)>,
     uses: Uses,
 }
 
@@ -59,8 +58,8 @@ impl Merged {
             purpose: job.purpose,
             edits,
             findings: IndexMap::new(),
-            occurrences: Vec::new(),
             deployed: Vec::new(),
+            builds: Vec::new(),
             added: Cost::default(),
             workloads: IndexMap::new(),
             passed_over: IndexSet::new(),
@@ -99,6 +98,11 @@ impl Merged {
                 .not_inspected
                 .retain(|own| is_shown(&own.location));
             merged.add(judgement, Some(&environment.name));
+            merged.builds.push(BuildFolder {
+                name: environment.name.clone(),
+                folder: environment.folder.clone(),
+                is_given: environment.is_given,
+            });
         }
         if let Some(Loose { judgement, edits }) = loose {
             merged.add(judgement, None);
@@ -184,23 +188,23 @@ impl Merged {
         self.edits = files.map(|file| (file.path.clone(), text(file))).collect();
     }
 
-    pub(super) fn add_findings(&mut self, findings: Vec<(Finding, Rc<Chosen>)>) {
+    pub(super) fn add_findings(&mut self, findings: Vec<(Finding, Rc<ChosenPolicy>)>) {
         for (finding, chosen) in findings {
             self.add_finding(finding, chosen);
         }
     }
 
     /// It keeps the severity and names of the build in which it is worst.
-    fn add_finding(&mut self, mut finding: Finding, chosen: Rc<Chosen>) {
+    fn add_finding(&mut self, mut finding: Finding, chosen: Rc<ChosenPolicy>) {
+        finding.criteria.fail_on = (chosen.policy).fail_on(chosen.policy.purpose(self.purpose));
         let key = Sameness::of(&finding);
-        let Some((position, _, known)) = self.findings.get_full_mut(&key) else {
-            self.occurrences.push(Vec::new());
+        let Some(known) = self.findings.get_mut(&key) else {
             self.findings.insert(key, (finding, chosen));
             return;
         };
-        let occurrences = &mut self.occurrences[position];
+        let mut occurrences = mem::take(&mut known.0.criteria.occurrences);
         if occurrences.is_empty() {
-            *occurrences = known.0.occurrences();
+            occurrences = known.0.occurrences();
         }
         occurrences.extend(finding.occurrences());
         let cause = finding.fault_and_obstacle().1.unwrap_or_default();
@@ -209,23 +213,20 @@ impl Merged {
         if let Some(build) = finding.builds.first().filter(|_| !is_told) {
             known.0.notes.push(format!("in {build}, {cause}"));
         }
-        add_builds(&mut known.0.builds, std::mem::take(&mut finding.builds));
+        add_builds(&mut known.0.builds, mem::take(&mut finding.builds));
         if finding.severity > known.0.severity {
-            finding.builds = std::mem::take(&mut known.0.builds);
+            finding.builds = mem::take(&mut known.0.builds);
             *known = (finding, chosen);
         }
+        known.0.criteria.occurrences = occurrences;
     }
 
     /// The findings, and whether any of them fails the run. One that fails fixes nothing.
     fn conclude(&mut self) -> (Vec<Finding>, bool) {
-        let purpose_of = |chosen: &Chosen| chosen.policy.purpose(self.purpose);
-        let mut failed = false;
-        for ((finding, chosen), all) in self.findings.values_mut().zip(self.occurrences.drain(..)) {
-            finding.weight.fail_on = chosen.policy.fail_on(purpose_of(chosen));
-            finding.weight.occurrences = all.into();
-            failed |= finding.fails(purpose_of(chosen));
-        }
-        let all = std::mem::take(&mut self.findings).into_values();
+        let purpose_of = |chosen: &ChosenPolicy| chosen.policy.purpose(self.purpose);
+        let failed =
+            (self.findings.values()).any(|(finding, chosen)| finding.fails(purpose_of(chosen)));
+        let all = mem::take(&mut self.findings).into_values();
         let open = all.filter(|(finding, chosen)| !failed || finding.is_open(purpose_of(chosen)));
         (open.map(|(finding, _)| finding).collect(), failed)
     }
@@ -237,16 +238,21 @@ impl Merged {
             .map(|own| own.fail_on(own.purpose(self.purpose)))
             .min();
         let modes = policies().map(Policy::mode);
+        let mode = modes
+            .min_by_key(|mode| *mode != Mode::Transform)
+            .unwrap_or_default();
         Outcome {
             findings,
             routine: Tally::default(),
-            added: if failed { Cost::default() } else { self.added },
+            added: if failed || mode != Mode::Transform {
+                Cost::default()
+            } else {
+                self.added
+            },
             fail_on: fail_on.unwrap_or(Severity::Error),
             failed,
             is_resource_list: false,
-            mode: modes
-                .min_by_key(|mode| *mode != Mode::Transform)
-                .unwrap_or_default(),
+            mode,
             not_inspected: self.not_inspected.len(),
             policies: self.uses.into_list(),
             output: if failed { Edits::new() } else { self.edits },
@@ -262,6 +268,7 @@ impl Merged {
             not_inspected: self.not_inspected.len(),
             added: self.added,
             deployed: self.deployed,
+            builds: self.builds,
             workloads: self.workloads.into_values().collect(),
             passed_over: self.passed_over.into_iter().collect(),
         }

@@ -158,12 +158,17 @@ impl<'r> Job<'r> {
     }
 
     fn write_patches(&self) -> Result<Merged, Error> {
-        let found = Existing::find(self, &self.render(Reach::AllUsers, &Edits::new()));
+        let patched = self.render(Reach::AllUsers, &Edits::new());
+        let found = Existing::find(self, &patched);
+        let present = (!found.is_empty())
+            .then(|| self.cases(&patched, None))
+            .transpose()?;
         let (existing, rendering) = found.take_out(self, Reach::AllUsers)?;
         let mut cases = self.cases(&rendering, None)?;
         let edits = Patches::new(self, &cases, &existing).settle(&mut cases)?;
         let stale = patches::stale(self, &cases, &existing, &edits);
         patches::forget_fixes_in_place(&mut cases, &edits);
+        patches::count_from(&present.unwrap_or_default(), &mut cases);
         let loose = loose::run(self, &rendering, None)?;
         let mut merged = Merged::new(self, cases, loose, edits);
         merged.add_findings(stale);

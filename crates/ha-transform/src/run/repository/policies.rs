@@ -42,7 +42,7 @@ impl Uses {
 }
 
 /// A policy with the chart maps that go with it.
-pub(super) struct Chosen {
+pub(super) struct ChosenPolicy {
     pub(super) policy: Policy,
     /// Where it was found.
     pub(super) file: Option<String>,
@@ -64,12 +64,12 @@ pub(super) struct Policies<'r> {
     by_file: RefCell<HashMap<String, Option<Rc<Config>>>>,
     by_folder: RefCell<HashMap<String, Vec<Rc<Config>>>>,
     /// By the paths of the policy and the maps.
-    combined: RefCell<HashMap<Vec<String>, Rc<Chosen>>>,
-    unlisted: OnceCell<Unlisted>,
+    combined: RefCell<HashMap<Vec<String>, Rc<ChosenPolicy>>>,
+    unlisted: OnceCell<UnlistedConfigs>,
 }
 
 #[derive(Default)]
-struct Unlisted {
+struct UnlistedConfigs {
     listed: Arc<HashSet<String>>,
     /// The given files of configuration that nothing builds, and that lie above no build.
     loose: Vec<Rc<Config>>,
@@ -124,7 +124,7 @@ impl<'r> Policies<'r> {
             let mut builds = rendering.environments.iter().flat_map(|own| &own.builds);
             builds.any(|build| path::is_within(&build.folder, path::parent(&config.path)))
         };
-        self.unlisted.get_or_init(|| Unlisted {
+        self.unlisted.get_or_init(|| UnlistedConfigs {
             listed: Arc::clone(&rendering.listed),
             loose: rendering
                 .loose
@@ -152,7 +152,7 @@ impl<'r> Policies<'r> {
         &self,
         environment: &Environment,
         build: &Build,
-    ) -> Result<Rc<Chosen>, Error> {
+    ) -> Result<Rc<ChosenPolicy>, Error> {
         let (own, is_stated) = (self.own(build), self.given.is_some_and(Policy::is_stated));
         let last_policy =
             |all: &[Rc<Config>]| all.iter().rfind(|own| own.policy.is_some()).cloned();
@@ -175,7 +175,7 @@ impl<'r> Policies<'r> {
     }
 
     /// For files that nothing builds.
-    pub(super) fn of_folder(&self, folder: &str) -> Result<Rc<Chosen>, Error> {
+    pub(super) fn of_folder(&self, folder: &str) -> Result<Rc<ChosenPolicy>, Error> {
         let is_stated = self.given.is_some_and(Policy::is_stated);
         let found = if is_stated {
             None
@@ -250,7 +250,11 @@ impl<'r> Policies<'r> {
         known.entry(file.path.clone()).or_insert_with(read).clone()
     }
 
-    fn combine(&self, found: Option<&Config>, own: &[Rc<Config>]) -> Result<Rc<Chosen>, Error> {
+    fn combine(
+        &self,
+        found: Option<&Config>,
+        own: &[Rc<Config>],
+    ) -> Result<Rc<ChosenPolicy>, Error> {
         let shared = self.unlisted.get().map_or(&[][..], |own| &own.maps);
         let with_maps = || own.iter().chain(shared).filter(|own| own.has_maps());
         let file = found.map(|own| own.path.clone());
@@ -262,8 +266,8 @@ impl<'r> Policies<'r> {
         let stated = found.and_then(|own| Some(own.policy.as_ref()?.1.clone()));
         let parts = with_maps().map(|own| own.maps.clone()).chain(stated);
         let mut parts = parts.chain(self.given.cloned().map(Ok));
-        let policy = parts.try_fold(Policy::of_maps(Vec::new()), |all, next| Ok(all.then(next?)));
-        let chosen = Rc::new(Chosen {
+        let policy = parts.try_fold(Policy::unstated(), |all, next| Ok(all.then(next?)));
+        let chosen = Rc::new(ChosenPolicy {
             policy: policy.map_err(Error::Policy)?,
             file,
         });
@@ -308,7 +312,7 @@ impl Config {
         let mut config = Self {
             path: file.path.clone(),
             policy: None,
-            maps: Ok(Policy::of_maps(Vec::new())),
+            maps: Ok(Policy::unstated()),
             is_pure: true,
         };
         let manifests = match Manifests::parse([file.source()]) {

@@ -15,7 +15,7 @@ pub(super) trait Writer {
 
     /// The edits for these steps, from the repository as it is. It fails with those that cannot be
     /// written.
-    fn write(&self, steps: &[Chosen<'_>]) -> Result<Edits, Vec<(Key, Refusal)>>;
+    fn write(&self, steps: &[ChosenStep<'_>]) -> Result<Edits, Vec<(Key, Refusal)>>;
 
     /// What a person can do where a refusal does not say.
     fn remedy(&self, build: &Build, step: &Step<usize>) -> &'static str;
@@ -51,7 +51,7 @@ pub(super) struct Proposals(BTreeMap<Key, Vec<StepId>>);
 
 /// The step that is written for a key.
 #[derive(Clone, Copy)]
-pub(super) struct Chosen<'c> {
+pub(super) struct ChosenStep<'c> {
     pub(super) key: &'c Key,
     pub(super) id: StepId,
     pub(super) step: &'c Step<usize>,
@@ -87,13 +87,13 @@ impl Proposals {
     }
 
     /// By site, and within one in the order of the plan.
-    pub(super) fn chosen<'c>(&'c self, cases: &'c [Case<'_>]) -> Vec<Chosen<'c>> {
+    pub(super) fn chosen<'c>(&'c self, cases: &'c [Case<'_>]) -> Vec<ChosenStep<'c>> {
         let first = |(key, rivals): (&'c Key, &Vec<StepId>)| {
             let id = *rivals.first()?;
             let case = &cases[id.0];
             let step = &case.judgement.steps[id.1];
             let document = &case.view.documents[step.resource];
-            Some(Chosen {
+            Some(ChosenStep {
                 key,
                 id,
                 step,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gitops_render::{Edits, Environment};
 
 use super::case::{Case, Refusal};
-use super::compare::{Comparison, Trial};
+use super::compare::{RenderDiff, Trial};
 use super::proposals::{Key, Proposals, StepId, Writer};
 use super::{Job, bisect, values_files};
 use crate::report::Error;
@@ -142,7 +142,7 @@ fn attempt(
     })
 }
 
-fn missed(comparisons: &[Comparison]) -> Refusals {
+fn missed(comparisons: &[RenderDiff]) -> Refusals {
     let each = comparisons.iter().enumerate().flat_map(|(case, own)| {
         own.missed
             .iter()

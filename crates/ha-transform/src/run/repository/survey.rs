@@ -30,7 +30,7 @@ const ENVIRONMENT_FOLDERS: [&str; 6] = [
     "environments",
     "stages",
 ];
-/// So it is beside one that starts like these.
+/// `test` is also an environment beside a folder that starts with one of these.
 const ENVIRONMENTS: [&str; 5] = ["prod", "prd", "stag", "base", "dev"];
 
 impl Job<'_> {
@@ -77,7 +77,7 @@ impl Job<'_> {
             .chain(loose.map(|own| path::parent(&own.path)))
             .collect();
         let folders: BTreeSet<_> = places.iter().flat_map(|own| path::ancestors(own)).collect();
-        let is_environment = |folder: &str| {
+        let is_deployed = |folder: &str| {
             let parent = path::parent(folder);
             let mut siblings = folders.iter().filter(|own| path::parent(own) == parent);
             let is_named_so = |own: &&str| {
@@ -85,7 +85,13 @@ impl Job<'_> {
                     .iter()
                     .any(|start| path::name(own).starts_with(start))
             };
-            ENVIRONMENT_FOLDERS.contains(&path::name(parent))
+            // As `apps/docs` is beside `apps/web`.
+            let is_a_root = |own: &str| environments().any(|root| root.folder == own);
+            let has_peers = is_a_root(folder)
+                && (siblings.clone())
+                    .any(|own| is_a_root(own) && !FIXTURE_FOLDERS.contains(&path::name(own)));
+            has_peers
+                || ENVIRONMENT_FOLDERS.contains(&path::name(parent))
                 || (["test", "e2e"].contains(&path::name(folder)) && siblings.any(is_named_so))
         };
         let mut fixtures = BTreeSet::<String>::new();
@@ -93,7 +99,7 @@ impl Job<'_> {
             let is_candidate = FIXTURE_FOLDERS.contains(&path::name(folder))
                 && !(self.repository.given_paths().iter()).any(|own| path::is_within(own, folder))
                 && !fixtures.iter().any(|outer| path::is_within(folder, outer));
-            if is_candidate && !is_environment(folder) {
+            if is_candidate && !is_deployed(folder) {
                 fixtures.insert(folder.to_owned());
             }
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use kustomize_krm::{Manifests, Resource, Source, Value};
 
 use super::case::Refusal;
-use super::proposals::{Chosen, Key};
+use super::proposals::{ChosenStep, Key};
 use super::view::Document;
 use crate::kube::{Labels, Selector};
 use crate::policy::{APPLIED, GENERATED_FOR, SINGLETONS};
@@ -18,7 +18,7 @@ use crate::write::step::{Action, Slot, Step};
 const MATCH_LABELS: [&str; 3] = ["spec", "selector", "matchLabels"];
 
 /// A workload as it was judged, and as it is written.
-pub(super) struct Wording {
+pub(super) struct WorkloadForms {
     pub(super) judged: Value,
     pub(super) written: Value,
 }
@@ -36,10 +36,10 @@ pub(super) fn take(
     resource: Resource<'_>,
     judged: &Value,
     steps: &[&Step<usize>],
-    wording: &Wording,
+    forms: &WorkloadForms,
 ) -> Result<Transferred, (Slot, Refusal)> {
     let actions: Vec<_> = steps.iter().map(|own| &own.action).collect();
-    let mut taken = take_actions(resource, judged, &actions, wording)?;
+    let mut taken = take_actions(resource, judged, &actions, forms)?;
     if steps.iter().any(|own| own.disowns) {
         taken.value = taken.value.map(record::disowned);
         taken.added = taken.added.into_iter().map(record::disowned).collect();
@@ -51,7 +51,7 @@ fn take_actions(
     resource: Resource<'_>,
     judged: &Value,
     actions: &[&Action],
-    wording: &Wording,
+    forms: &WorkloadForms,
 ) -> Result<Transferred, (Slot, Refusal)> {
     let unreadable = |error| {
         (
@@ -59,7 +59,7 @@ fn take_actions(
             Refusal::new(resource.locate(&error).to_string()),
         )
     };
-    let selector = wording.selector();
+    let selector = forms.selector();
     let mut draft = Draft::open(resource, Recorded::Keep, &selector).map_err(unreadable)?;
     let recorded = record::fields_of(&resource.value());
     // A list item is always added anew.
@@ -85,10 +85,7 @@ fn take_actions(
                         Refusal::new("a step of its build changes its `values`"),
                     ));
                 }
-                draft.set(
-                    field.clone(),
-                    value.clone().map(|own| wording.translate(own)),
-                );
+                draft.set(field.clone(), value.clone().map(|own| forms.translate(own)));
                 if value.is_some() && draft.get(field).is_none() {
                     let cause = format!(
                         "`{field}` is for a container or a constraint that only its build adds"
@@ -99,10 +96,10 @@ fn take_actions(
             Action::TakeBack(..) => {}
             Action::Forget => draft.forget(),
             Action::MarkSingletons(all) => draft.annotate(SINGLETONS, all.clone()),
-            Action::Add(new) => added.push(wording.generated(new, wording.head(new))),
+            Action::Add(new) => added.push(forms.generated(new, forms.head(new))),
             Action::Remove => return Ok(Transferred::default()),
             Action::Regenerate(new) => {
-                let value = Some(wording.generated(new, resource.value()));
+                let value = Some(forms.generated(new, resource.value()));
                 return Ok(Transferred { value, added });
             }
         }
@@ -119,7 +116,11 @@ fn take_actions(
 }
 
 /// The step for a slot, or all of them if the resource has none for it.
-pub(super) fn refused(steps: &[Chosen<'_>], slot: &Slot, refusal: &Refusal) -> Vec<(Key, Refusal)> {
+pub(super) fn refused(
+    steps: &[ChosenStep<'_>],
+    slot: &Slot,
+    refusal: &Refusal,
+) -> Vec<(Key, Refusal)> {
     let is_known = steps.iter().any(|own| own.key.1 == *slot);
     let own = steps.iter().filter(|own| !is_known || own.key.1 == *slot);
     own.map(|own| (own.key.clone(), refusal.clone())).collect()
@@ -139,7 +140,7 @@ pub(super) fn to_documents(documents: Vec<Document>, steps: &[Step<usize>]) -> V
     let mut all = Vec::new();
     for (position, document) in documents.into_iter().enumerate() {
         let taken = by_document.remove(&position).and_then(|(workload, steps)| {
-            let wording = Wording {
+            let forms = WorkloadForms {
                 judged: workload.clone(),
                 written: workload,
             };
@@ -148,7 +149,7 @@ pub(super) fn to_documents(documents: Vec<Document>, steps: &[Step<usize>]) -> V
                 manifests.resources().next()?,
                 &document.value(),
                 &steps,
-                &wording,
+                &forms,
             )
             .ok()
         });
@@ -181,7 +182,7 @@ fn has_variable(value: &Value) -> bool {
     }
 }
 
-impl Wording {
+impl WorkloadForms {
     /// A file with no selector leaves that to its build, which extends only labels that are there.
     fn match_labels(&self) -> Option<&Value> {
         let written = self.written.at(MATCH_LABELS).filter(|own| !own.is_blank());

@@ -55,8 +55,14 @@ pub(super) fn refusals(
                     case.environment.name
                 )
             });
-        let unknown = || job.with_settings(|settings| job.repository.other_reader(settings, path));
-        let unknown = || Some(format!("{} too", unknown().filter(|_| !step.gives_up)?));
+        let other_reader =
+            || job.with_settings(|settings| job.repository.other_reader(settings, path));
+        let unknown = || {
+            Some(format!(
+                "{} too",
+                other_reader().filter(|_| !step.gives_up)?
+            ))
+        };
         Some(Refusal::new(known.or_else(unknown)?).advise(OF_ITS_OWN))
     };
     let refusal = |step: &Step<usize>| {
@@ -124,8 +130,21 @@ fn agrees(case: &Case<'_>, reader: &Reader, step: &Step<usize>) -> bool {
                     own.as_mapping().is_some()
                         && new.as_ref().is_none_or(|new| new.as_mapping().is_some())
                 };
-                path.is_set_in(&reader.reading.above)
-                    && !path.get(&reader.reading.above).is_some_and(would_merge)
+                // With no record, what this run gives the reader is its author's in the next.
+                let gets_its_own = |own: &Step<usize>| {
+                    let Action::Set(field, Some(value)) = &own.action else {
+                        return false;
+                    };
+                    own.disowns
+                        && own.workload == reader.document
+                        && own.values_file.as_ref().map(ValuesFile::key)
+                            != Some(reader.reading.file.key())
+                        && field.value_path() == Some(path)
+                        && !would_merge(value)
+                };
+                (path.is_set_in(&reader.reading.above)
+                    && !path.get(&reader.reading.above).is_some_and(would_merge))
+                    || case.judgement.steps.iter().any(gets_its_own)
             })
         }
         // These change no value.

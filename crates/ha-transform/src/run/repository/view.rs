@@ -7,7 +7,7 @@ use std::sync::Arc;
 use gitops_render::{Build, Environment, FunctionKind, Rendered};
 use kustomize_krm::{Source, Value, is_namespaced};
 
-use super::policies::{self, Chosen};
+use super::policies::{self, ChosenPolicy};
 use super::{Job, Writing, judge, variables};
 use crate::policy::{Mode, is_ours, runs_us};
 use crate::report::{Error, Part};
@@ -38,7 +38,7 @@ const INERT: [&str; 8] = [
 pub(super) struct View {
     pub(super) documents: Vec<Document>,
     /// For each build.
-    pub(super) policies: Vec<Rc<Chosen>>,
+    pub(super) policies: Vec<Rc<ChosenPolicy>>,
     pub(super) counts: BTreeMap<String, String>,
 }
 
@@ -89,7 +89,7 @@ impl View {
     }
 
     /// That of the first build comes first.
-    pub(super) fn distinct_policies(&self) -> impl Iterator<Item = &Rc<Chosen>> {
+    pub(super) fn distinct_policies(&self) -> impl Iterator<Item = &Rc<ChosenPolicy>> {
         let mut seen = HashSet::new();
         self.policies
             .iter()

@@ -9,7 +9,7 @@ use std::ptr;
 
 use kustomize_krm::Value;
 
-use super::profile::{Profile, Support};
+use super::profile::{Certainty, Profile};
 use crate::policy;
 
 #[derive(Debug)]
@@ -38,8 +38,12 @@ pub(super) fn among<'p>(profiles: &'p [Profile]) -> Vec<Guess> {
         let namesakes = by_name.get(target.name).into_iter().flatten().copied();
         namesakes.filter(|own| target.matches(own)).collect()
     };
-    let is_guess =
-        |own: &&Profile| matches!(own.support, Support::WouldBeRaised | Support::WasRaised);
+    let is_guess = |own: &&Profile| {
+        matches!(
+            own.certainty,
+            Certainty::WouldBeRaised | Certainty::WasRaised
+        )
+    };
     let mut choices: Vec<_> = (profiles.iter().filter(is_guess).enumerate())
         .filter_map(|(position, own)| Some((position, own, Target::best_for(own, &reached)?)))
         .collect();
@@ -62,8 +66,10 @@ pub(super) fn among<'p>(profiles: &'p [Profile]) -> Vec<Guess> {
 }
 
 fn comments(profile: &Profile, reached: &[&Profile]) -> Vec<String> {
-    let was_raised = (reached.iter().any(|own| own.support == Support::WasRaised))
-        .then(|| "An earlier run raised it, and `hold` takes that back.".to_owned());
+    let was_raised = (reached
+        .iter()
+        .any(|own| own.certainty == Certainty::WasRaised))
+    .then(|| "An earlier run raised it, and `hold` takes that back.".to_owned());
     let held = reached.iter().find_map(|own| own.hold_reason.as_ref());
     let held = held.map(|why| {
         format!("In another build it is held, because {why}. `service` lifts that hold too.")
@@ -93,7 +99,7 @@ impl<'p> Target<'p> {
             [
                 all.iter().any(|own| !own.is_same_application(profile)),
                 all.iter().any(|own| own.hold_reason.is_some()),
-                all.iter().any(|own| own.support == Support::Known),
+                all.iter().any(|own| own.certainty == Certainty::Known),
             ]
         };
         Self::all_for(profile, reached)
@@ -141,7 +147,7 @@ impl<'p> Target<'p> {
         ]
     }
 
-    /// Of a profile that has its name. It errs towards matching.
+    /// Whether it matches a profile of the same name. What a profile lacks counts as matching.
     fn matches(self, profile: &Profile) -> bool {
         let agrees = |wanted: Option<&str>, own: &Option<String>| {
             wanted

@@ -42,9 +42,10 @@ pub struct StartingPolicy {
     pub not_inspected: usize,
     /// The files of the policies that the repository has already, which win for their own builds.
     pub other_policies: Vec<String>,
+    /// The folders that it excludes, since they look like tests or examples.
+    pub fixtures: BTreeSet<String>,
     guesses: Vec<Guess>,
     pools: Option<Pools>,
-    fixtures: BTreeSet<String>,
     clusters: BTreeMap<String, String>,
 }
 

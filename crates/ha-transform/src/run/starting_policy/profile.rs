@@ -21,7 +21,7 @@ pub(in crate::run) struct Profile {
     pub(in crate::run) file: Option<String>,
     /// That of its first container, with no tag.
     pub(super) image: String,
-    pub(super) support: Support,
+    pub(super) certainty: Certainty,
     /// The strongest evidence against a second copy, if that holds it.
     pub(super) hold_reason: Option<String>,
     /// Whether a Service brings it requests.
@@ -32,7 +32,7 @@ pub(in crate::run) struct Profile {
 
 /// What its role rests on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Support {
+pub(super) enum Certainty {
     /// Evidence, or a person's word.
     Known,
     /// A guess, and it has the count that it should.
@@ -53,13 +53,13 @@ impl Profile {
         };
         let floor = workload.scale().floor.resolved();
         let is_short = floor.is_some_and(|own| own > 0 && Some(own) < wanted);
-        let support = match subject.judgement.basis {
-            Basis::Declared | Basis::Inferred => Support::Known,
+        let certainty = match subject.judgement.basis {
+            Basis::Declared | Basis::Inferred => Certainty::Known,
             Basis::Assumed if workload.set_aside.contains(&ManagedField::Replicas) => {
-                Support::WasRaised
+                Certainty::WasRaised
             }
-            Basis::Assumed if is_short => Support::WouldBeRaised,
-            Basis::Assumed => Support::Assumed,
+            Basis::Assumed if is_short => Certainty::WouldBeRaised,
+            Basis::Assumed => Certainty::Assumed,
         };
         let image = workload.pod.containers.first().map_or("", |own| &own.image);
         let mut node_requirements = workload.pod.node_terms().concat();
@@ -71,7 +71,7 @@ impl Profile {
             release: (declaration.release_name()).map(|_| declaration.written().name().to_owned()),
             file: declaration.written().location(&Path::default()).file,
             image: without_tag(image).to_owned(),
-            support,
+            certainty,
             hold_reason: subject
                 .judgement
                 .hold_reasons()

@@ -42,7 +42,7 @@ pub(super) fn hold_reasons(
         .values
         .get(&ChartField::Replicas)
         .and_then(|path| values.get(path)?.read::<Count>().ok());
-    let runs_several = count.is_some_and(|count| policy.judge(count).resolved() != Some(1));
+    let runs_several = count.is_some_and(|count| policy.resolve(count).resolved() != Some(1));
     for (path, needed) in &map.companions {
         if values.get(path).map_or(runs_several, |own| own != needed) {
             let needed = needed.as_text().unwrap_or("its setting");

@@ -17,8 +17,8 @@ pub(super) use self::existing::Existing;
 use self::folder::Contents;
 pub(super) use self::folder::is_listed_in;
 use super::case::{BY_HAND, Case, GIVE_ITS_PATH, Refusal};
-use super::proposals::{Chosen, Key, Site, Writer};
-use super::transfer::{self, Wording};
+use super::proposals::{ChosenStep, Key, Site, Writer};
+use super::transfer::{self, WorkloadForms};
 use super::view::Document;
 use super::{Job, policies, settle};
 use crate::report::{Error, Finding, Purpose, Rule};
@@ -114,7 +114,7 @@ impl Writer for Patches<'_> {
         &self.sites[case][document]
     }
 
-    fn write(&self, steps: &[Chosen<'_>]) -> Result<Edits, Vec<(Key, Refusal)>> {
+    fn write(&self, steps: &[ChosenStep<'_>]) -> Result<Edits, Vec<(Key, Refusal)>> {
         let (mut edits, mut refused) = (self.existing.removal(self.job), Vec::new());
         for in_root in steps.chunk_by(|a, b| a.key.0.path == b.key.0.path) {
             let mut contents = Contents::default();
@@ -147,7 +147,7 @@ impl Writer for Patches<'_> {
 }
 
 /// Takes the steps for one site. They are taken before Flux's substitution, as the patches will be.
-fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Refusal)>> {
+fn add(steps: &[ChosenStep<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Refusal)>> {
     fn template(document: &Document) -> Source<'_> {
         let rendered = &document.rendered;
         Source::new(&**rendered.template.as_ref().unwrap_or(&rendered.text))
@@ -174,12 +174,12 @@ fn add(steps: &[Chosen<'_>], contents: &mut Contents) -> Result<(), Vec<(Key, Re
         .iter()
         .find(|own| own.kustomization == first.key.0.path);
     root.inspect(|root| strip_affixes(&mut written, root));
-    let wording = Wording {
+    let forms = WorkloadForms {
         judged: first.workload.value(),
         written,
     };
     let own: Vec<_> = steps.iter().map(|own| own.step).collect();
-    let taken = transfer::take(resource, &first.document.value(), &own, &wording);
+    let taken = transfer::take(resource, &first.document.value(), &own, &forms);
     let taken = taken.map_err(|(slot, refusal)| transfer::refused(steps, &slot, &refusal))?;
     let old = resource.value();
     let touches_pods = |new| changes_common_annotation(&old, new);
@@ -222,7 +222,7 @@ pub(super) fn stale(
     cases: &[Case<'_>],
     existing: &Existing,
     edits: &Edits,
-) -> Vec<(Finding, std::rc::Rc<policies::Chosen>)> {
+) -> Vec<(Finding, std::rc::Rc<policies::ChosenPolicy>)> {
     let mut findings = Vec::new();
     for case in cases {
         for (build, chosen) in case.environment.builds.iter().zip(&case.view.policies) {
@@ -249,6 +249,26 @@ pub(super) fn stale(
     findings
 }
 
+/// The `cases` are of builds without their patches, but what is deployed is what the `present` ones have.
+pub(super) fn count_from(present: &[Case<'_>], cases: &mut [Case<'_>]) {
+    let mut counts = HashMap::new();
+    for case in present {
+        let all = case.judgement.deployed.iter();
+        counts.extend(all.map(|own| {
+            (
+                (&case.environment.name, own.subject.clone()),
+                own.state.replicas,
+            )
+        }));
+    }
+    for case in cases {
+        for own in &mut case.judgement.deployed {
+            let known = counts.get(&(&case.environment.name, own.subject.clone()));
+            own.state.replicas = known.copied().unwrap_or(own.state.replicas);
+        }
+    }
+}
+
 /// What is planned afresh and comes out as it was is no change.
 pub(super) fn forget_fixes_in_place(cases: &mut [Case<'_>], edits: &Edits) {
     for case in cases {
@@ -261,6 +281,5 @@ pub(super) fn forget_fixes_in_place(cases: &mut [Case<'_>], edits: &Edits) {
         let files: BTreeSet<_> = changed.flat_map(|root| root.inputs.iter()).collect();
         let is_changed = |own: &Location| own.file.as_ref().is_some_and(|own| files.contains(own));
         (case.judgement.findings).retain(|(own, _)| !own.fixable || is_changed(&own.location));
-        (case.judgement.deployed).retain(|own| is_changed(&own.location));
     }
 }
