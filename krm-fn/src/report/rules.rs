@@ -45,7 +45,7 @@ pub(crate) fn markdown() -> String {
 Rules judge each workload as the policy would leave it. A finding that a transform fixes is an info
 there, and has the severity below in `check`. Change a severity, or ignore a rule and its fix, \
                     under
-[`rules`](policy.md) in the policy or with the `ha-transform.dev/ignore` annotation.
+[`rules`](policy.md#rules) in the policy or in one of its entries, or with the `ha-transform.dev/ignore` annotation.
 
 | Rule | Severity | Fix | Fault |
 |---|---|---|---|

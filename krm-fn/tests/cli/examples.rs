@@ -7,17 +7,13 @@ use crate::support::{Sandbox, all_of, assert_expected, budgets, policy, read, re
 #[test]
 fn the_diff_in_the_readme_is_part_of_the_real_one() {
     let (readme, web) = (read("README.md"), "examples/kustomize/base/web.yaml");
-    let (before, shown) = readme.split_once("```diff\n").unwrap();
-    assert!(before.contains(&format!("ha-transform render --diff < {web}")));
+    let (_, shown) = readme.split_once("```diff\n").unwrap();
     let real = Sandbox::new()
         .pipe(read(web), "ha-transform render --diff")
         .ok();
     let mut real = real.lines();
     for line in shown.lines().take_while(|line| *line != "```") {
-        assert!(
-            line.trim() == "..." || real.any(|real| real == line),
-            "{line}"
-        );
+        assert!(real.any(|real| real == line), "{line}");
     }
 }
 

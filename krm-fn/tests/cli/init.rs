@@ -221,7 +221,7 @@ fn it_starts_from_the_defaults_and_warns_of_a_raise_that_it_would_take_back() {
 fn nodes_become_pools_with_the_labels_that_pods_ask_for() {
     let node = |name: &str, zone: &str, version: &str, more: Value| {
         let mut node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"topology.kubernetes.io/zone": zone, "rack": name}},
-            "status": {"allocatable": {"cpu": "3920m", "memory": "15000000Ki", "pods": "58", "hugepages-2Mi": "0"}, "nodeInfo": {"kubeletVersion": version}}});
+            "status": {"allocatable": {"cpu": "3920m", "memory": "15000000Ki", "pods": "57500m", "hugepages-2Mi": "0"}, "nodeInfo": {"kubeletVersion": version}}});
         json_patch::merge(&mut node, &more);
         format!("{node}\n---\n")
     };

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use kustomize_krm::{Error, Manifests, Resource, Value};
+use kustomize_krm::{Error, Manifests, Path, Resource, Value};
 
 use super::Profile;
 use crate::kube::node::{Node, Taint};
-use crate::kube::{CPU, HOSTNAME, MEMORY, PODS, Requirement, Version, ZONE, pod};
+use crate::kube::{CPU, HOSTNAME, MEMORY, MOST_NODES, PODS, Requirement, Version, ZONE, pod};
 
 /// The labels in which providers name a node's pool.
 const POOL_LABELS: [&str; 5] = [
@@ -39,6 +39,10 @@ impl Pools {
     pub(super) fn of(listing: &Manifests<'_>, profiles: &[Profile]) -> Result<Option<Self>, Error> {
         let is_node = |own: &Resource<'_>| (own.api_version(), own.kind()) == ("v1", "Node");
         let resources = || listing.resources().filter(is_node);
+        if let Some(last) = resources().nth(MOST_NODES) {
+            let message = format!("more than the limit of {MOST_NODES} nodes");
+            return Err(Error::new(last.location(&Path::default()), message));
+        }
         let version = |own: Resource<'_>| {
             let text = own.text(&["status", "nodeInfo", "kubeletVersion"])?;
             Version::try_from(text.to_owned()).ok()
@@ -111,7 +115,11 @@ fn traits(node: &Node, demands: &[&Requirement]) -> Value {
     for (name, amount) in node.allocatable.iter() {
         let value = Value::plain(&amount.of(name));
         match name {
-            CPU | PODS => traits.set([name], value),
+            CPU => traits.set([name], value),
+            PODS => traits.set(
+                [name],
+                u32::try_from(amount.units()).unwrap_or(u32::MAX).into(),
+            ),
             _ if pod::is_a_device(name) && amount.units() > 0 => {
                 traits.set(["resources", name], value);
             }
