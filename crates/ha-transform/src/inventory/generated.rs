@@ -3,7 +3,8 @@
 use kustomize_krm::{Reference, Resource};
 
 use super::{Catalog, Workload};
-use crate::policy::{APPLIED, GENERATED_FOR};
+use crate::kube::Labels;
+use crate::policy::GENERATED_FOR;
 use crate::record::{Draft, Recorded};
 use crate::report::Part;
 use crate::source::{Scope, WriteBlocker, split_owner_mark};
@@ -74,10 +75,20 @@ fn owner<'m>(
     let owner = only(of_kind().filter(is_written_so).collect())
         .or_else(|| only(of_kind().filter(is_named).collect()))
         .or_else(|| only(of_kind().filter(is_namesake).collect()))
-        // A person has renamed the workload, which still has the record of the same run.
+        // A person has renamed the workload, which still has the selector that this was given. Its
+        // record would be no sign, since a first run may write one.
         .or_else(|| {
-            let has_record = |resource: &&Resource<'_>| resource.annotation(APPLIED).is_some();
-            only(of_kind().collect()).filter(|sole| named.is_empty() && has_record(&sole))
+            let labels = |own: Resource<'_>, key| {
+                own.get(&["spec", key, "matchLabels"]).read::<Labels>().ok()
+            };
+            let key = if generated.kind() == "NetworkPolicy" {
+                "podSelector"
+            } else {
+                "selector"
+            };
+            let has_its_labels =
+                |own: &Resource<'_>| labels(*own, "selector") == labels(generated, key);
+            only(of_kind().collect()).filter(|sole| named.is_empty() && has_its_labels(sole))
         })
         .or_else(|| {
             only(

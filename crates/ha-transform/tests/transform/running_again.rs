@@ -333,3 +333,20 @@ fn a_count_that_an_earlier_run_raised_brings_no_new_warning() {
         .has("spec.replicas", "2")
         .has_no_warning();
 }
+
+#[test]
+fn a_workload_that_is_renamed_and_has_lost_its_record_gets_its_budget_back_at_once() {
+    let earlier = run("defaults: {spread: false}", &[web()]);
+    let edited = earlier
+        .edited("name: web", "name: shop")
+        .edited("ha-transform.dev/applied", "was-applied");
+    edited.then("").has_budgets(1).budget_has(
+        "metadata.annotations",
+        &format!(
+            "{{ha-transform.dev/generated-for: Deployment/shop, ha-transform.dev/applied: '{}'}}",
+            earlier.budgets()[0]["metadata"]["annotations"]["ha-transform.dev/applied"]
+                .as_str()
+                .unwrap()
+        ),
+    );
+}
