@@ -192,3 +192,16 @@ fn an_entry_with_a_path_sets_the_rules_of_a_kustomization() {
     sandbox.write("ha.yaml", policy(spec));
     assert!(!has("unseen-resources") && !has("unmatched-target"));
 }
+
+#[test]
+fn a_repository_with_only_remote_bases_stays_red_and_says_why() {
+    let sandbox = Sandbox::new().with(
+        "app/kustomization.yaml",
+        "resources: [https://example.com/install.yaml]",
+    );
+    let text = sandbox.run(WRITE).exits(1).stdout;
+    assert!(
+        text.contains("no build shows a workload") && text.contains("give `--fetch`"),
+        "{text}"
+    );
+}

@@ -251,6 +251,15 @@ fn another_source_is_reported_unless_it_is_known_to_be_this_repository() {
     let generated = from("kind: ExternalArtifact, name: apps", "./all/web")
         .with("clusters/prod/generator.yaml", generator);
     assert_eq!(workloads(&generated, "clusters/prod"), followed);
+
+    // This puts it in `all/web/web`. Beside another copy, the path would have more than that.
+    let folder = "{from: '@repo/apps/web/', to: '@artifact/all/web/'}";
+    let more = format!("{folder}, {{from: '@repo/a.yaml', to: '@artifact/all/web/'}}");
+    for (copies, expected) in [(folder, &followed[..]), (&more, &[])] {
+        let own = generator.replace("{from: '@repo/apps/**', to: '@artifact/all/'}", copies);
+        generated.write("clusters/prod/generator.yaml", own);
+        assert_eq!(workloads(&generated, "clusters/prod"), expected);
+    }
 }
 
 #[test]

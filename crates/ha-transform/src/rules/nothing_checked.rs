@@ -30,9 +30,20 @@ fn nothing_checked<'m>(input: &InputContext<'_, 'm>) -> Vec<Report<'m>> {
         let mut resource = ResourceRef::default();
         "List".clone_into(&mut resource.kind);
         "input".clone_into(&mut resource.name);
-        let message = "nothing was checked, because the input has no resources";
+        let (cause, remedy) = if input.layout.is_some_and(|own| own.is_of_render) {
+            (
+                "no build shows a workload",
+                "give `--fetch` if they are in charts or remote bases, or check another folder",
+            )
+        } else {
+            (
+                "the input has no resources",
+                "see whether the command that makes it has failed",
+            )
+        };
+        let message = format!("nothing was checked, because {cause}");
         let report = Report::at(resource, Location::default(), Path::default(), message);
-        return vec![report.advise("see whether the command that makes it has failed")];
+        return vec![report.advise(remedy)];
     }
     let first = unfollowed.find(|resource| !input.policy.skips(*resource));
     let report = first.map(|resource| {

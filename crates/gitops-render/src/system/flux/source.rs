@@ -113,7 +113,8 @@ impl<'s> SourceRef<'s> {
     /// The folder is built where it lies in the repository, not where the generator copies it to.
     fn locate_in_artifact(self, cluster: &Cluster<'_>, inside: &str) -> Option<Located> {
         let (generator, artifact) = self.generator(cluster)?;
-        artifact.list("copy").iter().rev().find_map(|copy| {
+        let copies = artifact.list("copy");
+        copies.iter().rev().find_map(|copy| {
             let (alias, from) = copy.text("from")?.strip_prefix('@')?.split_once('/')?;
             let to = path::join("", copy.text("to")?.strip_prefix("@artifact/")?)?;
             // A folder without `**` is copied under its own name.
@@ -124,7 +125,10 @@ impl<'s> SourceRef<'s> {
                     path::child(&to, path::name(from.trim_end_matches('/'))),
                 ),
             };
-            let rest = path::is_within(inside, &to).then(|| path::relative(inside, &to))?;
+            // From a folder above the only copy, Flux's scan finds just that.
+            let is_all = copies.len() == 1 && path::is_within(&to, inside);
+            let rest = path::is_within(inside, &to).then(|| path::relative(inside, &to));
+            let rest = rest.or(is_all.then(String::new))?;
             let mut sources = generator.list("sources").iter();
             let source = sources.find(|own| own.text("alias") == Some(alias))?;
             let source = SourceRef::new(source, self.namespace);
