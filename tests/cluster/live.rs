@@ -99,10 +99,19 @@ fn it_only_reads_and_says_what_it_may_not() {
     assert!(verdicts().contains("drain node-1 blocked"));
     assert!(!texts(&as_reader("check"), "findings", &["/rule"]).contains("unseen-resources"));
 
-    let start = plane.ha_transform(&format!("init --live --context {READER}"));
-    let start = String::from_utf8(start.stdout).unwrap();
-    assert!(start.contains("- {name: node, count: 2, "), "{start}");
-    start.parse::<ha_transform::Policy>().unwrap();
+    // With a path, only the nodes come from the cluster.
+    let mailer = concat!(
+        " ",
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../examples/tutorial/base/mailer.yaml"
+    );
+    for path in ["", mailer] {
+        let start = plane.ha_transform(&format!("init --live --context {READER}{path}"));
+        let start = String::from_utf8(start.stdout).unwrap();
+        assert!(start.contains("- {name: node, count: 2, "), "{start}");
+        assert_eq!(start.contains("name: mailer"), path == mailer, "{start}");
+        start.parse::<ha_transform::Policy>().unwrap();
+    }
 
     let log = plane.audit_log();
     assert!(
