@@ -121,6 +121,27 @@ fn an_overlay_may_rename_the_image_and_one_that_holds_it_is_spared_or_named() {
 }
 
 #[test]
+fn a_base_alone_is_read_through_the_overlays_that_use_it() {
+    let sandbox = app(
+        Sandbox::new().with(".git/HEAD", ""),
+        "base",
+        &deployment("web"),
+    );
+    let sandbox = root(sandbox, "prod", "resources: [../base, own.yaml]\n")
+        .with("prod/own.yaml", deployment("own"));
+    for path in ["base", "base/app.yaml"] {
+        let text = sandbox
+            .run(&format!("ha-transform init {path}"))
+            .says("1 workload read")
+            .ok();
+        assert!(
+            text.contains("name: web}") && !text.contains("name: own}"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_name_stays_text() {
     for name in ["a.b", "true", "a, b: {c}\n  # d", "${tenant}-web"] {
         let named = deployment("web").replacen("web", &json!(name).to_string(), 1);

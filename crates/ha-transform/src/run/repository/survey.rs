@@ -40,18 +40,31 @@ impl Job<'_> {
         let mut rendering = self.render(Reach::Given, &Edits::new());
         let fixtures = self.fixtures(&rendering);
         let is_left = |own: &str| !fixtures.iter().any(|folder| path::is_within(own, folder));
-        (rendering.environments).retain(|own| own.is_given && is_left(&own.folder));
+        (rendering.environments).retain(|own| is_left(&own.folder));
         rendering.loose.retain(|own| is_left(&own.path));
 
         let cases = self.cases(&rendering, None)?;
         let loose = loose::run(&self, &rendering, None)?;
-        let judgements = cases.into_iter().map(|own| own.judgement);
+        let judgements = cases
+            .into_iter()
+            .map(|own| (own.environment.is_given, own.judgement));
         let (mut profiles, mut not_inspected) = (Vec::new(), BTreeSet::new());
-        for judgement in judgements.chain(loose.map(|own| own.judgement)) {
+        for (is_whole, mut judgement) in judgements.chain(loose.map(|own| (true, own.judgement))) {
+            // A build from elsewhere counts only for the given files that it takes in.
+            let is_given = |file: &Option<String>| match file {
+                Some(file) => {
+                    !self.is_excluded(file) && (is_whole || self.repository.is_given(file))
+                }
+                None => is_whole,
+            };
+            for profile in &mut judgement.profiles {
+                profile.is_given = is_given(&profile.file);
+            }
             profiles.extend(judgement.profiles);
-            not_inspected.extend(judgement.not_inspected);
+            not_inspected.extend(
+                (judgement.not_inspected.into_iter()).filter(|own| is_given(&own.location.file)),
+            );
         }
-        profiles.retain(|own| !own.file.as_ref().is_some_and(|file| self.is_excluded(file)));
         let files = self.repository.given_files().iter();
         let policies = files.filter(|own| is_left(&own.path) && self.policies.has_policy(own));
         Ok(Survey {
@@ -130,7 +143,8 @@ fn used_from_outside(fixtures: &BTreeSet<String>, environments: &[Environment]) 
 fn clusters(environments: &[Environment]) -> BTreeMap<String, String> {
     let is_cluster = |own: &&Environment| match &own.builds[..] {
         [entry, applied @ ..] => {
-            entry.folder == own.folder
+            own.is_given
+                && entry.folder == own.folder
                 && matches!(entry.method, Method::Kustomization(_) | Method::Generated)
                 && applied.iter().any(|own| own.applier.is_some())
         }

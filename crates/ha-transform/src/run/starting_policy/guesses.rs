@@ -39,10 +39,11 @@ pub(super) fn among<'p>(profiles: &'p [Profile]) -> Vec<Guess> {
         namesakes.filter(|own| target.matches(own)).collect()
     };
     let is_guess = |own: &&Profile| {
-        matches!(
-            own.certainty,
-            Certainty::WouldBeRaised | Certainty::WasRaised
-        )
+        own.is_given
+            && matches!(
+                own.certainty,
+                Certainty::WouldBeRaised | Certainty::WasRaised
+            )
     };
     let mut choices: Vec<_> = (profiles.iter().filter(is_guess).enumerate())
         .filter_map(|(position, own)| Some((position, own, Target::best_for(own, &reached)?)))

@@ -19,6 +19,8 @@ pub(in crate::run) struct Profile {
     /// The name of the resource that installs its chart.
     pub(super) release: Option<String>,
     pub(in crate::run) file: Option<String>,
+    /// If it is not under the given paths, it is only there for targets to keep clear of.
+    pub(in crate::run) is_given: bool,
     /// That of its first container, with no tag.
     pub(super) image: String,
     pub(super) certainty: Certainty,
@@ -70,6 +72,7 @@ impl Profile {
             namespaces: policy::namespaces(resource).map(str::to_owned).collect(),
             release: (declaration.release_name()).map(|_| declaration.written().name().to_owned()),
             file: declaration.written().location(&Path::default()).file,
+            is_given: true,
             image: without_tag(image).to_owned(),
             certainty,
             hold_reason: subject
@@ -94,6 +97,7 @@ impl Profile {
 pub(super) fn count_distinct(profiles: &[Profile]) -> usize {
     let each = profiles
         .iter()
+        .filter(|own| own.is_given)
         .map(|own| (&own.file, &own.kind, own.names.first()));
     each.collect::<HashSet<_>>().len()
 }
