@@ -51,6 +51,19 @@ fn what_one_run_writes_for_a_reader_does_not_free_it_for_the_next() {
 
 #[test]
 #[ignore = "needs helm"]
+fn nor_does_what_it_writes_in_a_readers_text() {
+    let dev = with_files("dev", "$values/all.yaml", "dev")
+        .replace("valueFiles:", r#"values: "image: b\n", valueFiles:"#);
+    let prod = with_files("prod", "$values/all.yaml", "prod");
+    let sandbox = in_repository()
+        .with("argo/all.yaml", [prod, dev].join("---\n"))
+        .with("all.yaml", "image: a\n");
+    harden_in_place(&sandbox);
+    assert!(sandbox.read("argo/all.yaml").contains("replicaCount: 2"));
+}
+
+#[test]
+#[ignore = "needs helm"]
 fn releases_that_want_the_same_get_it() {
     let applications = ["eu", "us"].map(|own| with_files(own, "$values/all.yaml", own));
     let sandbox = in_repository()

@@ -130,21 +130,20 @@ fn agrees(case: &Case<'_>, reader: &Reader, step: &Step<usize>) -> bool {
                     own.as_mapping().is_some()
                         && new.as_ref().is_none_or(|new| new.as_mapping().is_some())
                 };
-                // With no record, what this run gives the reader is its author's in the next.
-                let gets_its_own = |own: &Step<usize>| {
-                    let Action::Set(field, Some(value)) = &own.action else {
-                        return false;
-                    };
-                    own.disowns
-                        && own.workload == reader.document
-                        && own.values_file.as_ref().map(ValuesFile::key)
-                            != Some(reader.reading.file.key())
-                        && field.value_path() == Some(path)
-                        && !would_merge(value)
+                let is_set_in = |values: &Value| {
+                    path.is_set_in(values) && !path.get(values).is_some_and(would_merge)
                 };
-                (path.is_set_in(&reader.reading.above)
-                    && !path.get(&reader.reading.above).is_some_and(would_merge))
-                    || case.judgement.steps.iter().any(gets_its_own)
+                // With no record, what this run gives the reader is its author's in the next.
+                let sets_it = |own: &Step<usize>| match &own.action {
+                    Action::Set(ManagedField::ValuesText(_), Some(Value::String(text))) => {
+                        Value::parse(Source::new(text)).is_ok_and(|own| is_set_in(&own))
+                    }
+                    Action::Set(field, Some(value)) => {
+                        field.value_path() == Some(path) && !would_merge(value)
+                    }
+                    _ => false,
+                };
+                is_set_in(&reader.reading.above) || unrecorded_steps(case, reader).any(sets_it)
             })
         }
         // These change no value.
@@ -153,6 +152,21 @@ fn agrees(case: &Case<'_>, reader: &Reader, step: &Step<usize>) -> bool {
     is_overridden
         || (step.gives_up && reader.is_skipped)
         || case.judgement.steps.iter().any(is_the_same)
+}
+
+/// Those for the reader that go elsewhere than into its file. In a resource with several releases they
+/// may be for another, so there are none.
+fn unrecorded_steps<'c>(
+    case: &'c Case<'_>,
+    reader: &'c Reader,
+) -> impl Iterator<Item = &'c Step<usize>> {
+    let is_alone = case.view.documents[reader.document].rendered.releases.len() <= 1;
+    case.judgement.steps.iter().filter(move |own| {
+        is_alone
+            && own.disowns
+            && own.workload == reader.document
+            && own.values_file.as_ref().map(ValuesFile::key) != Some(reader.reading.file.key())
+    })
 }
 
 /// Adds the files' new texts to the `edits`, which may have changed the same kustomization.
